@@ -19,7 +19,7 @@ from .errors import BadInput, shown
 from .files import read_bytes, write_atomically
 from .graph.dag import Graph
 from .learning.record import Blueprint, Record, Revision, Source
-from .model.formula import Formula
+from .model.formula import Formula, VectorFormula
 from .model.scm import STORED, Model
 from .tables.reading import Reading
 
@@ -112,8 +112,10 @@ def _plain(value: Any, arrays: list[np.ndarray]) -> Any:
     if isinstance(value, np.ndarray) and value.dtype.kind in _ARRAY_TYPES:
         arrays.append(value.astype(_ARRAY_TYPES[value.dtype.kind]))
         return {"array": len(arrays) - 1}
-    if isinstance(value, Formula | Graph):
-        return {"formula": value.text} if isinstance(value, Formula) else {"graph": value.to_dagitty()}
+    if isinstance(value, Formula):
+        return {"vector formula" if isinstance(value, VectorFormula) else "formula": value.text}
+    if isinstance(value, Graph):
+        return {"graph": value.to_dagitty()}
     if dataclasses.is_dataclass(value):
         parts = {field.name: _plain(getattr(value, field.name), arrays) for field in dataclasses.fields(value)}
         return {type(value).__name__: parts}
@@ -135,6 +137,7 @@ def _contents(database: sqlite3.Connection) -> Contents:
     if json.loads(documents.pop("checksum")) != _digest(documents.values(), arrays):
         raise ValueError("it is not as it was saved")
     readers: dict[str, Any] = {"array": arrays.__getitem__, "formula": Formula, "graph": Graph.from_dagitty}
+    readers["vector formula"] = VectorFormula
 
     def rich(value: Any) -> Any:
         if not isinstance(value, dict):

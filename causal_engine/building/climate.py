@@ -1,35 +1,53 @@
-"""A year of weather, reduced to what the heat balance needs.
-
-Working days are grouped into periods of like weather: bands of temperature, each split by sunshine. A heavy building
-responds to the last week as well as to today, so temperatures and sun are blends of the two.
-"""
+"""A year of weather, reduced to what the heat balance needs: periods of days that are alike."""
 
 import hashlib
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
-from ..arrays import Floats
-from . import assumptions as use
+from ..arrays import Floats, Integers
+from .sky import sky_of
 from .weather import MONTH_DAYS, Weather, read_epw
 
-BEARINGS = np.arange(0, 360, 15)  # of the vertical planes on which the sun is tabulated
-
-_BANDS, _SPLITS = 8, 2
-_MEMORY = 6.0  # days: the time constant of the building's memory
-_TODAY = 0.4  # today's share in a blend
-_GLASS_ANGLE = 0.2  # b₀ of the ASHRAE incidence modifier, for multiple glazing
-_GLASS_DIFFUSE = 0.8  # the same modifier, averaged over the sky
-_SOL_AIR = use.SOLAR_ABSORPTANCE * 0.05  # K per W/m², with an outer surface resistance of 0.05 m²K/W
-_NIGHT_SKY = 3.0  # K by which radiation to the sky cools a roof
+PERIODS = 24
+_SPLITS = 3  # of each band of temperature, by sunshine
+_EXTREME_DAYS = 2
+_MEMORY = 4.0  # days: the time constant of what a building remembers
+_WARMTH_OF_SUN = 0.05  # K that a W/m² on the walls is worth, in a typical building
+#: Above this, heat recovery also helps to cool.
+HOT = 25.5  # °C
 
 
-class Climate(NamedTuple):
-    name: str
-    identity: str  # the same for any copy of an EPW, whatever its name or line endings
-    nodes: dict[str, Any]
-    wall_sun: Floats  # the rise of a wall's sol-air temperature, by bearing and period
-    window_sun: Floats  # W/m² through glass with a g-value of one, by bearing and period
+@dataclass(frozen=True, eq=False)
+class Climate:
+    weather: Weather
+    periods: Integers  # of each day
+    #: By name, a value for each period.
+    profiles: dict[str, Floats]
+    #: The harmonics of `sky.py`, for the mornings, the afternoons and the days before each period.
+    sky: Floats
+
+    @property
+    def name(self) -> str:
+        return self.weather.name
+
+    @property
+    def identity(self) -> str:
+        """The same for any copy of an EPW, whatever its name or line endings."""
+        hours = np.round(10 * np.r_[self.weather.temperature, self.weather.direct]).astype("<i2")
+        return hashlib.sha256(hours.tobytes()).hexdigest()[:16]
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"weather": vars(self.weather)}
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> Self:
+        return cls(**stored | {"weather": Weather(**stored["weather"])})
+
+    def by_period(self, days: Floats) -> Floats:
+        """Sums along the last axis."""
+        return days @ np.eye(PERIODS)[self.periods]
 
 
 def climate_of_epw(content: bytes) -> Climate:
@@ -37,70 +55,67 @@ def climate_of_epw(content: bytes) -> Climate:
 
 
 def climate_of(weather: Weather) -> Climate:
-    horizontal, walls, windows = _sun(weather)
-    hour = np.arange(8760) % 24
-    is_open = (hour >= use.OPENS) & (hour < use.CLOSES)
-    air, working_air = _blended(weather.temperature), _daily(weather.temperature * is_open) / is_open.mean()
-    window_sun = _blended(windows)
+    sky, on_walls = sky_of(weather, hours=12)
+    sky, on_walls = sky.reshape(*sky.shape[:2], 365, 2) / 24, on_walls.reshape(365, 24).mean(axis=1)
+    hours = weather.temperature.reshape(365, 24)
+    air, weekday, remembered = hours.mean(axis=1), np.arange(365) % 7, _remembered()  # the year starts on a Monday
+    earlier_air, earlier_sun = air @ remembered, on_walls @ remembered
+    warmth = 0.6 * (air + _WARMTH_OF_SUN * on_walls) + 0.4 * (earlier_air + _WARMTH_OF_SUN * earlier_sun)
+    periods = _periods(warmth, air, earlier_air, on_walls, weekday == 0)
+    counts = np.bincount(periods, minlength=PERIODS)
+    mean = np.eye(PERIODS)[periods] / counts
 
-    workdays = np.flatnonzero(np.arange(365) % 7 < 5)  # the simulated year starts on a Monday
-    sunshine = window_sun.mean(axis=0)
-    warmth = 0.7 * air + 0.3 * working_air + 0.05 * sunshine
-    periods = [
-        period
-        for band in np.array_split(workdays[np.argsort(warmth[workdays], kind="stable")], _BANDS)
-        for period in np.array_split(band[np.argsort(sunshine[band], kind="stable")], _SPLITS)
-    ]
+    def daily(values: Floats, start: int = 0, stop: int = 24) -> Floats:
+        return values.reshape(365, 24)[:, start:stop].mean(axis=1)
 
-    def by_period(days: Floats) -> Floats:
-        return np.stack([days[..., period].mean(axis=-1) for period in periods], axis=-1)
-
-    kelvin = 273.15 + weather.temperature.mean()
-    nodes = {
-        "period_hours": np.array([len(period) for period in periods]) * 8760 / len(workdays),
-        "air_temperature": by_period(air),
-        "working_air_temperature": by_period(working_air),
-        "ground_temperature": by_period(np.repeat(weather.ground_temperatures, MONTH_DAYS)),
-        "roof_temperature": by_period(air + _SOL_AIR * _blended(horizontal) - _NIGHT_SKY),
-        "air_capacity": 1005 * 101325 * (1 - 2.25577e-5 * weather.elevation) ** 5.2559 / (287.05 * kelvin),
-        "mean_temperature": float(weather.temperature.mean()),
-        "seasonal_swing": float(air.std()),
-        "mean_sun": float(horizontal.mean()),
-        "mean_wind": float(weather.wind_speed.mean()),
+    days = {
+        "air": air,
+        "daytime": daily(hours, 8, 18) - air,
+        "dawn": daily(hours, 0, 8) - air,
+        "yesterday": np.r_[air[0], air[:-1]] - air,
+        "last_week": earlier_air - air,
+        "ground": np.repeat(weather.ground_temperatures, MONTH_DAYS),
+        "sky_chill": daily(weather.sky_chill),
+        "wind": daily(weather.wind_speed) ** 0.5,
+        "air_capacity": daily(weather.air_capacity),
+        "heat": daily((hours - HOT).clip(0)),
+        "daytime_heat": daily((hours - HOT).clip(0), 8, 18),
+        "hot_share": daily(1.0 * (hours > HOT)),
+        "daytime_hot_share": daily(1.0 * (hours > HOT), 8, 18),
+        "weekend": (weekday > 4) - 2 / 7,
+        "monday": (weekday == 0) - 1 / 7,
     }
-    identity = hashlib.sha256(np.round(10 * weather.temperature).astype("<i2").tobytes()).hexdigest()[:16]
-    return Climate(weather.name, identity, nodes, by_period(_SOL_AIR * _blended(walls)), by_period(window_sun))
+    profiles = {name: values @ mean for name, values in days.items()}
+    profiles |= {"scatter": np.sqrt((warmth - (warmth @ mean)[periods]) ** 2 @ mean), "hours": 24.0 * counts}
+    halves = [sky[..., 0] @ mean, sky[..., 1] @ mean, sky.sum(axis=-1) @ (remembered @ mean)]
+    return Climate(weather, periods, profiles, np.concatenate(halves, axis=-1))
 
 
-def _daily(hours: Floats) -> Floats:
-    return hours.reshape(*hours.shape[:-1], 365, 24).mean(axis=-1)
+def _remembered() -> Floats:
+    """(earlier day, day): each earlier day's share. A simulation warms up on repeats of the first."""
+    ago = np.arange(365) - np.arange(365)[:, None]
+    shares = np.where(ago > 0, np.exp(-np.abs(ago - 1) / _MEMORY), 0) * -np.expm1(-1 / _MEMORY)
+    shares[0] += 1 - shares.sum(axis=0)
+    return shares
 
 
-def _blended(hours: Floats) -> Floats:
-    days_ago = (np.arange(365) - np.arange(365)[:, None]) % 365
-    memory = np.where(days_ago > 0, np.exp(-days_ago / _MEMORY), 0)
-    return _daily(hours) @ (_TODAY * np.eye(365) + (1 - _TODAY) * memory / memory.sum(axis=0))
-
-
-def _sun(weather: Weather) -> tuple[Floats, Floats, Floats]:
-    """Hourly W/m² on the ground, on walls of each bearing (Perez sky), and through their glass at a g-value of one."""
-    import pandas as pd
-    from pvlib import atmosphere, iam, irradiance, solarposition
-
-    times = pd.date_range("2001-01-01 00:30", periods=8760, freq="h", tz="UTC") - pd.Timedelta(hours=weather.time_zone)
-    position = solarposition.ephemeris(times, weather.latitude, weather.longitude)
-    zenith, azimuth = position["zenith"].to_numpy(), position["azimuth"].to_numpy()
-    is_up = zenith < 90
-    horizontal = weather.diffuse + is_up * weather.direct * np.cos(np.radians(zenith))
-    beyond_air, air_mass = irradiance.get_extra_radiation(times).to_numpy(), atmosphere.get_relative_airmass(zenith)
-    walls, windows = [], []
-    for bearing in BEARINGS:
-        angle = irradiance.aoi(90, bearing, zenith, azimuth)
-        beam = is_up * weather.direct * np.maximum(np.cos(np.radians(angle)), 0)
-        with np.errstate(all="ignore"):  # hours without diffuse light
-            sky = irradiance.perez(90, bearing, weather.diffuse, weather.direct, beyond_air, zenith, azimuth, air_mass)
-        diffuse = np.where(is_up & (weather.diffuse > 0), sky, weather.diffuse / 2)
-        diffuse += use.GROUND_REFLECTANCE * horizontal / 2
-        walls.append(beam + diffuse)
-        windows.append(beam * iam.ashrae(angle, _GLASS_ANGLE) + _GLASS_DIFFUSE * diffuse)
-    return horizontal, np.array(walls), np.array(windows)
+def _periods(warmth: Floats, air: Floats, earlier_air: Floats, sun: Floats, is_monday: Floats) -> Integers:
+    """The days on which the peaks may fall have periods of their own. The rest are grouped by k-means."""
+    periods = np.full(365, -1)
+    for period, severity in enumerate((-air, -air + 8 * is_monday, air + 3 * _WARMTH_OF_SUN * sun)):
+        periods[np.argsort(np.where(periods < 0, -severity, np.inf), kind="stable")[:_EXTREME_DAYS]] = period
+    taken, rest = periods.max() + 1, np.flatnonzero(periods < 0)
+    bands = np.array_split(rest[np.argsort(warmth[rest], kind="stable")], (PERIODS - taken) // _SPLITS)
+    for k, band in enumerate(bands):
+        for split, days in enumerate(np.array_split(band[np.argsort(sun[band], kind="stable")], _SPLITS)):
+            periods[days] = taken + _SPLITS * k + split
+    places = np.column_stack([warmth, 0.35 * (air - earlier_air), 0.9 * _WARMTH_OF_SUN * sun])[rest]
+    for _ in range(20):
+        members = np.eye(PERIODS - taken)[periods[rest] - taken]
+        nearest = (
+            ((places[:, None] - members.T @ places / members.sum(axis=0)[:, None]) ** 2).sum(axis=2).argmin(axis=1)
+        )
+        if len(np.unique(nearest)) < PERIODS - taken:
+            break
+        periods[rest] = taken + nearest
+    return periods

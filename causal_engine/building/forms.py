@@ -1,6 +1,7 @@
 """Simple building forms: the default box, and the variety that the starter is trained on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from .geometry.massing import Massing
 from .geometry.triangles import Mesh, prism
 
 _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], dtype=float)
+_UNEVEN = (1.0, 0.8, 0.9, 1.2)  # each side's neighbour, as a share of their height
 
 
 def _stack(lower: np.ndarray, upper: np.ndarray, step: float) -> list[Mesh]:
@@ -29,7 +31,28 @@ FORMS: dict[str, Callable[[float, float], list[Mesh]]] = {
 STEPPED = ("podium", "cantilever")
 
 
-def form(kind: str, aspect: float, cut: float = 0.0, step: float = 0.5, north: float = 0.0) -> Massing:
+class Setting(NamedTuple):
+    """Neighbours to the plan's north, east, south and west: "s" across a street, "p" touching it, or "-" for none."""
+
+    sides: str
+    street: float  # its width, over the square root of the plan's bounding area
+    height: float  # m
+
+
+def form(
+    kind: str, aspect: float, cut: float = 0.0, step: float = 0.5, north: float = 0.0, setting: Setting | None = None
+) -> Massing:
     """A form to be resized, `aspect` times as long along X as along Y."""
-    size = (20 * aspect, 20, 10)
-    return Massing.from_meshes([(points * size, faces) for points, faces in FORMS[kind](cut, step)], north=north)
+    size = np.array([20 * aspect, 20, 10])
+    solids = [(points * size, faces) for points, faces in FORMS[kind](cut, step)]
+    return Massing.from_meshes(solids, north=north, context=list(_neighbours(setting, size[:2])) if setting else None)
+
+
+def _neighbours(setting: Setting, plan: np.ndarray) -> Iterator[Mesh]:
+    for side, kind in enumerate(setting.sides):
+        axis, gap = 1 - side % 2, (kind == "s") * setting.street * np.sqrt(plan.prod())
+        low, high = (kind == "s") * -0.5 * plan, (1 + (kind == "s") * 0.5) * plan
+        low[axis] = plan[axis] + gap if side < 2 else -gap - 15
+        high[axis] = low[axis] + 15
+        if kind != "-":
+            yield prism(low + _SQUARE * (high - low), 0, setting.height * _UNEVEN[side])

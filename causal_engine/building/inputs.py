@@ -9,11 +9,9 @@ from ..arrays import Floats
 from ..variables import Variable
 from .geometry.massing import MAX_FLOORS, ORIENTATIONS
 
-PRESET = "current practice"
-
 
 class Lever(NamedTuple):
-    """An input, the range it is drawn from while undecided, and the range it is simulated over."""
+    """An input, its usual range in an office of current practice, and the range it is simulated over."""
 
     variable: Variable
     preset: tuple[float, float]
@@ -53,22 +51,33 @@ _U = "W/m²K"
 _LEVERS = [
     # name, label, unit, phase, possible, preset, simulated, geometric
     _lever("floor_height", "Floor height", "m", "massing", (1.5, 20), (3.0, 4.0), (2.4, 5.0)),
-    _lever("floors", "Floors", "", "massing", (1, MAX_FLOORS), (2, 6), (1, 20), True, kind="count"),
-    _lever("footprint_area", "Footprint", "m²", "massing", (10, 1e6), (300, 1500), (80, 6000), True),
+    _lever("floors", "Floors", "", "massing", (1, MAX_FLOORS), (2, 6), (1, 60), True, kind="count"),
+    _lever("footprint_area", "Footprint", "m²", "massing", (10, 1e6), (300, 1500), (60, 10000), True),
+    _lever("orientation", "Orientation", "°", "massing", (-360, 360), (-45, 45), (-180, 180), default=0, period=360,
+           description="Clockwise turn of the whole model, with its context. Each facade keeps its glazing."),
     *(_lever(f"wwr_{side}", f"Glazing ratio, {side}", "", "facade", (0, 1), (0.2, 0.6), (0, 0.9))
       for side in ORIENTATIONS),
-    _lever("u_wall", "Wall U-value", _U, "materials", (0.03, 4), (0.15, 0.35), (0.1, 1.8), True),
-    _lever("u_roof", "Roof U-value", _U, "materials", (0.03, 4), (0.12, 0.25), (0.08, 1.5), True),
-    _lever("u_ground", "Ground floor U-value", _U, "materials", (0.03, 2.5), (0.15, 0.35), (0.1, 1.2), True,
+    _lever("overhang_depth", "Overhang depth", "m", "facade", (0, 5), (0, 1), (0, 2), default=0,
+           description="Of a horizontal shade along the head of every window."),
+    _lever("u_wall", "Wall U-value", _U, "materials", (0.03, 4), (0.15, 0.35), (0.08, 2.2), True),
+    _lever("u_roof", "Roof U-value", _U, "materials", (0.03, 4), (0.12, 0.25), (0.07, 2.2), True),
+    _lever("u_ground", "Ground floor U-value", _U, "materials", (0.03, 2.5), (0.15, 0.35), (0.08, 1.2), True,
            description="With the soil's resistance included. Soffits share it."),
-    _lever("u_window", "Window U-value", _U, "materials", (0.3, 7), (0.9, 1.8), (0.6, 3.3), True),
-    _lever("g_value", "Window g-value", "", "materials", (0.05, 0.9), (0.3, 0.6), (0.18, 0.78)),
-    _lever("permeability", "Air permeability", "m³/m²h", "materials", (0, 60), (2, 7), (0.3, 15),
+    _lever("u_window", "Window U-value", _U, "materials", (0.3, 7), (0.9, 1.8), (0.6, 5.8), True),
+    _lever("g_value", "Window g-value", "", "materials", (0.05, 0.9), (0.3, 0.6), (0.18, 0.85)),
+    _lever("permeability", "Air permeability", "m³/m²h", "materials", (0, 60), (2, 7), (0.2, 20),
            description="At 50 Pa, per m² of envelope with the ground floor."),
-    _lever("area_per_person", "Area per person", "m²", "operation", (1, 1000), (10, 20), (6, 40), True),
-    _lever("lighting_gain", "Lighting gain", "W/m²", "operation", (0, 100), (5, 10), (2, 16)),
-    _lever("equipment_gain", "Equipment gain", "W/m²", "operation", (0, 200), (7, 15), (2, 24)),
-    _lever("heating_setpoint", "Heating set point", "°C", "operation", (10, 24.5), (20, 22), (18, 23)),
+    _lever("thermal_mass", "Thermal mass", "kJ/m²K", "materials", (10, 450), (100, 300), (20, 400), True, default=200,
+           description="Behind each m² of inner surface: 20 is a timber frame, 200 is 87 mm of concrete."),
+    _lever("area_per_person", "Area per person", "m²", "operation", (1, 1000), (10, 20), (6, 70), True),
+    _lever("lighting_gain", "Lighting gain", "W/m²", "operation", (0, 100), (5, 10), (1, 16)),
+    _lever("equipment_gain", "Equipment gain", "W/m²", "operation", (0, 200), (7, 15), (1, 24)),
+    _lever("heating_setpoint", "Heating set point", "°C", "operation", (10, 26), (20, 22), (18, 23)),
+    _lever("cooling_setpoint", "Cooling set point", "°C", "operation", (18, 32), (24, 26), (23.5, 28), default=25),
+    _lever("ventilation_rate", "Ventilation rate", "L/s", "operation", (0, 100), (5, 12), (2, 20), default=7,
+           description="Outdoor air for each person."),
+    _lever("heat_recovery", "Heat recovery", "", "operation", (0, 1), (0, 0.8), (0, 0.92), default=0,
+           description="Sensible effectiveness, bypassed when it would not help."),
 ]
 # fmt: on
 LEVERS = {lever.variable.name: lever for lever in _LEVERS}

@@ -1,5 +1,6 @@
 """Designs to simulate, in groups: a base design, and variants of it that differ in one lever each."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import cycle
@@ -9,36 +10,55 @@ from typing import Any
 import numpy as np
 
 from ..questions.compare import SHAPE_LEVER
-from .energyplus.model import office_model
+from .altered import altered
+from .energyplus.model import energy_model
 from .energyplus.runner import Run, packaged_weather
-from .forms import FORMS, STEPPED, form
+from .forms import FORMS, STEPPED, Setting, form
 from .geometry.massing import Massing
 from .inputs import LEVERS, Lever
+from .presets import CONSTRUCTIONS, OCCUPANCIES
 from .weather import Weather, read_epw
 
-Design = dict[str, Any]  # one row of the table of runs: the levers, the form and the climate
+Design = dict[str, Any]  # one row of the table of runs: the levers, the use, the form, its setting and the climate
+
+_HOUSING = {"area_per_person": (15.0, 70.0), "lighting_gain": (1.0, 10.0), "equipment_gain": (1.0, 12.0)}
+_SIZES = ("floors", "floor_height", "footprint_area")
 
 
-def paired_designs(groups: int, variants: int, climates: Sequence[str], seed: int) -> Iterator[Design]:
-    """Half the bases lie within the preset and half anywhere in the simulated ranges; half are turned."""
+def paired_designs(
+    groups: int, levers: Sequence[str], variants: int, climates: Sequence[str], seed: int
+) -> Iterator[Design]:
+    """The variants move `levers` in turn."""
     random = np.random.default_rng(seed)
-    names = list(LEVERS)
-    turns = cycle(names)
+    turns = cycle(levers)
     for group in range(groups):
-        within_preset = random.random() < 0.5
-        shares = dict(zip(names, random.random(len(names)).tolist(), strict=True))
-        bounds = {name: lever.preset if within_preset else lever.simulated for name, lever in LEVERS.items()}
-        base = {
-            "group": f"{seed}-{group}",
-            "varied": "",
-            "climate": climates[group % len(climates)],
-            **_some_form(random),
-        } | {name: float(LEVERS[name].at(shares[name], bounds[name])) for name in names}
+        base = {"group": f"{seed}-{group}", "varied": "", "climate": climates[group % len(climates)]}
+        base |= _some_form(random) | _some_setting(random) | some_levers(random)
+        base["neighbour_height"] = round(base["neighbour_height"] * min(base["floors"], 10) * base["floor_height"], 2)
         _put_step_on_a_floor(base)
         yield base
         for _ in range(variants):
             name = next(turns)
-            yield base | {"varied": name, name: _moved(LEVERS[name], base[name], random)}
+            if name == SHAPE_LEVER:
+                yield reshaped(base, random)
+            else:
+                yield base | {"varied": name, name: moved(LEVERS[name], base[name], random)}
+
+
+def some_levers(random: np.random.Generator) -> Design:
+    """Half lie within a preset, and half anywhere in the simulated ranges."""
+    use = "housing" if random.random() < 0.45 else "office"
+    if random.random() < 0.5:
+        construction = random.choice([*CONSTRUCTIONS, "current practice"]).item()
+        bounds = {name: lever.preset for name, lever in LEVERS.items()} | CONSTRUCTIONS[construction] | OCCUPANCIES[use]
+    else:
+        bounds = {name: lever.simulated for name, lever in LEVERS.items()} | (_HOUSING if use == "housing" else {})
+    shares = dict(zip(LEVERS, random.random(len(LEVERS)).tolist(), strict=True))
+    shares["floors"] **= 1.6  # most buildings are low
+    design = {name: float(lever.at(shares[name], bounds[name])) for name, lever in LEVERS.items()}
+    design["cooling_setpoint"] = max(design["cooling_setpoint"], design["heating_setpoint"] + 1)
+    plain = {name: 0.0 for name in ("orientation", "overhang_depth", "heat_recovery") if random.random() < 0.5}
+    return {"use": use} | design | plain
 
 
 def reshaped(design: Design, random: np.random.Generator) -> Design:
@@ -51,11 +71,21 @@ def reshaped(design: Design, random: np.random.Generator) -> Design:
 
 def _some_form(random: np.random.Generator) -> Design:
     return {
-        "form": random.choice(["box", *FORMS]).item(),
+        "form": random.choice(["box", "box", "podium", *FORMS]).item(),
         "aspect": round(3 ** random.uniform(-1, 1), 3),
         "cut": round(random.uniform(0.25, 0.6), 3),
-        "step": round(random.uniform(0.15, 0.7), 3),
+        "step": round(random.uniform(0.1, 0.7), 3),
         "north": round(random.uniform(0, 360), 1) if random.random() < 0.5 else 0.0,
+    }
+
+
+def _some_setting(random: np.random.Generator) -> Design:
+    """Four in ten stand alone. The neighbours' height is still a share of the building's."""
+    kinds = ["-"] * 4 if random.random() < 0.4 else random.choice(list("-sp"), 4, p=[0.3, 0.45, 0.25]).tolist()
+    return {
+        "neighbours": "".join(kinds).replace("pppp", "spps"),
+        "street": round(0.2 * 6 ** random.random(), 3),
+        "neighbour_height": random.uniform(0.5, 1.8),
     }
 
 
@@ -67,30 +97,30 @@ def _put_step_on_a_floor(design: Design) -> None:
         design["form"] = "box"
 
 
-def _moved(lever: Lever, value: float, random: np.random.Generator) -> float:
+def moved(lever: Lever, value: float, random: np.random.Generator) -> float:
     """A step of 5% to 40% of the simulated range, either way, that stays inside it."""
     while True:
         share = lever.share_of(value) + random.choice([-1, 1]) * 0.05 * 8 ** random.random()
-        if 0 <= share <= 1 and (moved := float(lever.at(share, lever.simulated))) != value:
-            return moved
+        if 0 <= share <= 1 and (other := float(lever.at(share, lever.simulated))) != value:
+            return other
 
 
 def massing_of(design: Design) -> Massing:
-    shape = form(design["form"], design["aspect"], design["cut"], design["step"], design["north"])
-    return shape.resized(
-        floor_height=design["floor_height"], floors=int(design["floors"]), footprint_area=design["footprint_area"]
-    )
+    setting = Setting(design["neighbours"], design["street"], design["neighbour_height"])
+    shape = form(design["form"], design["aspect"], design["cut"], design["step"], design["north"], setting)
+    floors, floor_height, footprint = (design[name] for name in _SIZES)
+    return shape.resized(floor_height=floor_height, floors=math.floor(floors), footprint_area=footprint)
 
 
 @cache
 def weather_of(climate: str) -> Weather:
-    """The weather of a name from `packaged_weather`, or of an EPW's path."""
-    return read_epw(epw_of(climate).read_bytes())
-
-
-def epw_of(climate: str) -> Path:
-    return packaged_weather().get(climate, Path(climate))
+    """By a name from `packaged_weather` or an EPW's path. After a "|" come the numbers that `altered` takes."""
+    source, _, numbers = climate.partition("|")
+    if numbers:
+        return altered(weather_of(source), *map(float, numbers.split()))
+    return read_epw(packaged_weather().get(source, Path(source)).read_bytes())
 
 
 def run_of(design: Design) -> Run:
-    return office_model(massing_of(design), design, weather_of(design["climate"])), epw_of(design["climate"])
+    weather = weather_of(design["climate"])
+    return Run(energy_model(massing_of(design), design, weather), weather)

@@ -8,7 +8,7 @@ from functools import reduce
 from typing import Any
 
 from ..errors import BadInput, shown, suggestion
-from . import ops
+from . import ops, vectors
 from .tape import Slot, Tape
 
 MAX_LENGTH = 4000
@@ -42,6 +42,15 @@ def _applying(op: ops.Op) -> Callable[..., Slot]:
     return lambda tape, *arguments: tape.apply(op, *arguments)
 
 
+def _sized(op: Callable[..., ops.Op], sizes: int) -> Callable[..., Slot]:
+    """For an operation whose last arguments are whole numbers."""
+
+    def record(tape: Tape, *arguments: Slot) -> Slot:
+        return tape.apply(op(*(int(tape.constants[slot]) for slot in arguments[-sizes:])), *arguments[:-sizes])
+
+    return record
+
+
 #: Each function's number of arguments (None for any), and how it is recorded.
 FUNCTIONS: dict[str, tuple[int | None, Any]] = {
     "abs": (1, _applying(ops.ABS)),
@@ -55,6 +64,14 @@ FUNCTIONS: dict[str, tuple[int | None, Any]] = {
     "soft_positive": (2, _applying(ops.SOFT_POSITIVE)),
     "sqrt": (1, _applying(ops.SQRT)),
     "sum_over": (1, lambda tape, profile: tape.apply(ops.SUM, profile) if tape.steps[profile].wide else profile),
+}
+#: For profiles, which only a model that ships with Katydid has.
+_VECTOR_FUNCTIONS: dict[str, tuple[int | None, Any]] = {
+    "join": (None, _applying(vectors.JOIN)),
+    "part": (3, _sized(vectors.part, 2)),
+    "positive": (1, _applying(ops.POSITIVE)),
+    "product": (3, _sized(vectors.product, 1)),
+    "scaled_rows": (3, _sized(vectors.scaled_rows, 1)),
 }
 _OPERATORS: dict[type, Callable[..., Slot]] = {
     ast.Add: _applying(ops.ADD),
@@ -74,6 +91,8 @@ def quoted(name: str) -> str:
 
 class Formula:
     """Arithmetic over variables, such as ``floors * `Ground Floor Area` ``. Backticks enclose any other name."""
+
+    functions = FUNCTIONS
 
     def __init__(self, text: str) -> None:
         if not isinstance(text, str) or len(text) > MAX_LENGTH:
@@ -105,9 +124,9 @@ class Formula:
                 case ast.BinOp(left=left, op=sign, right=right) if type(sign) in _OPERATORS:
                     return _OPERATORS[type(sign)](tape, visit(left, depth + 1), visit(right, depth + 1))
                 case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
-                    if name not in FUNCTIONS:
+                    if name not in self.functions:
                         raise self._bad(f"calls {shown(name)}, which is not a function. {suggestion(name, FUNCTIONS)}")
-                    count, record = FUNCTIONS[name]
+                    count, record = self.functions[name]
                     if len(arguments) != (count or len(arguments) or 1):
                         raise self._bad(f"gives {name} {len(arguments)} arguments. Give it {count or 'at least one'}.")
                     return record(tape, *(visit(argument, depth + 1) for argument in arguments))
@@ -132,3 +151,9 @@ class Formula:
 
     def _bad(self, fault: str) -> BadInput:
         return BadInput(f"formulas: {shown(self.text)} {fault}", "formulas")
+
+
+class VectorFormula(Formula):
+    """One that may also join, slice and multiply profiles. A user's text never becomes one."""
+
+    functions = FUNCTIONS | _VECTOR_FUNCTIONS

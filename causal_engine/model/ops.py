@@ -86,6 +86,16 @@ def _pull_soft_positive(slopes: Slopes, adjoint: Slot, result: Slot, arguments: 
     return slopes.times(adjoint, call(_soft_width_chord, x, width, mean) if k else call(_soft_positive_chord, x, mean))
 
 
+def _positive_chord(result: Any, size: Any) -> Any:
+    return result / (size + 1e-30)
+
+
+def _pull_positive(slopes: Slopes, adjoint: Slot, result: Slot, arguments: Arguments, k: int) -> Slot:
+    call = slopes.tape.call
+    size = slopes.middle(call(np.abs, arguments[0]))
+    return slopes.times(adjoint, call(_positive_chord, slopes.middle(result), size))
+
+
 def _widened(adjoint: Any, like: Any) -> Any:
     return adjoint * ones(like.shape[-1])[:, 0]
 
@@ -125,6 +135,8 @@ COS = _by_quotient(np.cos, lambda x: -np.sin(x))
 ABS = _by_quotient(np.abs, np.sign)
 #: max(x, 0), with the corner rounded over a width: (x + √(x² + width²)) / 2.
 SOFT_POSITIVE = Op(_soft_positive, _pull_soft_positive)
+#: max(x, 0). Over a step, its chord is its own mean over the mean of |x|.
+POSITIVE = Op(lambda x: np.maximum(x, 0), _pull_positive)
 #: Where a step does not cross a whole number, the slope is the one that rounding has on average.
 FLOOR = _by_quotient(np.floor, np.ones_like)
 SUM = Op(summed, _pull_sum, wide=False)

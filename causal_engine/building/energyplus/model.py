@@ -1,4 +1,4 @@
-"""An EnergyPlus model (epJSON) of an office, from a massing and the starter's inputs."""
+"""An EnergyPlus model (epJSON), from a massing and the starter's inputs."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from .. import assumptions as use
-from ..geometry.massing import ORIENTATIONS, Massing
+from .. import assumptions
+from ..assumptions import USES, Use, Week
+from ..geometry.massing import Massing
 from ..geometry.triangles import cross
 from ..weather import Weather
 from .constructions import constructions
 from .surfaces import geometry
 
-#: The EnergyPlus variable behind each outcome. It is summed over the zones.
+#: The EnergyPlus variable behind each load. A meter of the load's name sums it over the zones.
 REPORTED = {
     "heating": "Zone Ideal Loads Supply Air Sensible Heating Energy",
     "cooling": "Zone Ideal Loads Supply Air Sensible Cooling Energy",
@@ -21,27 +22,36 @@ REPORTED = {
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 
 
-def office_model(massing: Massing, design: Mapping[str, float], weather: Weather) -> dict[str, Any]:
-    """The whole input. The massing gives the geometry and storeys, and `design` the envelope and use."""
+def energy_model(
+    massing: Massing, design: Mapping[str, Any], weather: Weather, every_storey: bool = False
+) -> dict[str, Any]:
+    """The whole input. The massing gives the geometry and storeys, and `design` the other levers and `use`.
+
+    Unless `every_storey`, one storey stands for several that are alike.
+    """
     model: dict[str, Any] = defaultdict(dict)
-    model |= _simulation(massing, weather) | constructions(design) | _schedules(design)
-    model |= geometry(massing, {side: design[f"wwr_{side}"] for side in ORIENTATIONS})
+    use = USES[design["use"]]
+    model |= _simulation(massing.north + design["orientation"], weather) | constructions(design)
+    model |= _schedules(design, use) | geometry(massing, design, every_storey)
     envelope = _envelope_areas(model["BuildingSurface:Detailed"])
     for zone in model["Zone"]:
-        for kind, fields in _services(zone, design, envelope[zone]).items():
+        for kind, fields in _services(zone, design, use, envelope[zone]).items():
             model[kind][f"{zone} {kind.rpartition(':')[2]}"] = fields
     return {kind: objects for kind, objects in model.items() if objects}
 
 
-def _simulation(massing: Massing, weather: Weather) -> dict[str, Any]:
+def _simulation(north: float, weather: Weather) -> dict[str, Any]:
     ground = zip(_MONTHS, weather.ground_temperatures.tolist(), strict=True)
     single = {
         "Version": {"version_identifier": "25.2"},
         "Building": {
-            "north_axis": massing.north % 360,
+            "north_axis": north % 360,
             "terrain": "City",
-            "solar_distribution": "MinimalShadowing",
-            "maximum_number_of_warmup_days": 60,
+            "solar_distribution": "FullExterior",
+            # Two runs that stop warming up on different days would differ by more than a small effect.
+            "minimum_number_of_warmup_days": 20,
+            "maximum_number_of_warmup_days": 100,
+            "loads_convergence_tolerance_value": 0.5,  # a bypass that opens and shuts keeps small loads from settling
         },
         "Timestep": {"number_of_timesteps_per_hour": 4},
         # An adaptive system step switches on and off from run to run, and that noise would swamp small effects.
@@ -64,37 +74,42 @@ def _simulation(massing: Massing, weather: Weather) -> dict[str, Any]:
             "use_weather_file_snow_indicators": "No",
         },
         "Site:GroundTemperature:BuildingSurface": {f"{month}_ground_temperature": value for month, value in ground},
-        "Site:GroundReflectance": {f"{month}_ground_reflectance": use.GROUND_REFLECTANCE for month in _MONTHS},
-        "Output:SQLite": {"option_type": "Simple"},
+        "Site:GroundReflectance": {f"{m}_ground_reflectance": assumptions.GROUND_REFLECTANCE for m in _MONTHS},
     }
-    outputs = {
-        name: {"variable_name": variable, "reporting_frequency": "RunPeriod"} for name, variable in REPORTED.items()
+    meters = {
+        name: {"resource_type": "Generic", "variable_details": [{"key_name": "*", "output_variable_or_meter_name": of}]}
+        for name, of in REPORTED.items()
     }
-    return {kind: {"Office": fields} for kind, fields in single.items()} | {"Output:Variable": outputs}
+    hourly = {name: {"key_name": name, "reporting_frequency": "Hourly"} for name in REPORTED}
+    whole = {kind: {"Katydid": fields} for kind, fields in single.items()}
+    return whole | {"Meter:Custom": meters, "Output:Meter:MeterFileOnly": hourly}
 
 
-def _schedules(design: Mapping[str, float]) -> dict[str, Any]:
+def _schedules(design: Mapping[str, Any], use: Use) -> dict[str, Any]:
     unbounded = {"schedule_type_limits_name": "Any"}
 
-    def weekdays(start: int, on: float, off: float) -> dict[str, Any]:
-        fields = ["Through: 12/31", "For: Weekdays", f"Until: {start}:00", off, f"Until: {use.CLOSES}:00", on]
-        fields += ["Until: 24:00", off, "For: AllOtherDays", "Until: 24:00", off]
+    def weekly(week: Week, start: float = 0, factor: float = 1) -> dict[str, Any]:
+        fields: list[Any] = ["Through: 12/31"]
+        for days, hours in zip(("Weekdays", "AllOtherDays"), week, strict=True):
+            fields.append(f"For: {days}")
+            for hour, (value, following) in enumerate(zip(hours, [*hours[1:], None], strict=True), start=1):
+                fields += [f"Until: {hour}:00", start + factor * value] * (value != following)
         return {**unbounded, "data": [{"field": field} for field in fields]}
 
-    setpoint = design["heating_setpoint"]
     return {
         "ScheduleTypeLimits": {"Any": {}},
         "Schedule:Compact": {
-            "Open": weekdays(use.OPENS, 1, 0),
-            "Lighting": weekdays(use.OPENS, 1, use.LIGHTING_STANDBY),
-            "Equipment": weekdays(use.OPENS, 1, use.EQUIPMENT_STANDBY),
-            "Heating": weekdays(use.PLANT_STARTS, setpoint, setpoint - use.SETBACK),
-            "Cooling": weekdays(use.PLANT_STARTS, use.COOLING_SETPOINT, use.COOLING_SETPOINT + use.SETBACK),
+            "People": weekly(use.people),
+            "Fresh air": weekly(use.fresh_air),
+            "Lighting": weekly(use.lighting),
+            "Equipment": weekly(use.equipment),
+            "Heating": weekly(use.heating_setback, design["heating_setpoint"], -1),
+            "Cooling": weekly(use.cooling_setback, design["cooling_setpoint"]),
         },
         "Schedule:Constant": {
             "Always": {**unbounded, "hourly_value": 1},
             "Dual set point": {**unbounded, "hourly_value": 4},
-            "Activity": {**unbounded, "hourly_value": use.PERSON_GAIN},
+            "Activity": {**unbounded, "hourly_value": assumptions.PERSON_GAIN},
         },
         "ThermostatSetpoint:DualSetpoint": {
             "Set points": {
@@ -109,19 +124,19 @@ def _envelope_areas(surfaces: Mapping[str, Any]) -> dict[str, float]:
     """Each zone's area against the air and the ground: what a permeability refers to."""
     areas: dict[str, float] = defaultdict(float)
     for surface in surfaces.values():
-        if surface["outside_boundary_condition"] != "Zone":
+        if surface["outside_boundary_condition"] in ("Outdoors", "Ground"):
             corners = np.array([list(vertex.values()) for vertex in surface["vertices"]])
             areas[surface["zone_name"]] += float(np.linalg.norm(cross(corners, np.roll(corners, -1, 0)).sum(0))) / 2
     return areas
 
 
-def _services(zone: str, design: Mapping[str, float], envelope: float) -> dict[str, Any]:
+def _services(zone: str, design: Mapping[str, Any], use: Use, envelope: float) -> dict[str, Any]:
     where = {"zone_or_zonelist_or_space_or_spacelist_name": zone}
     per_area = {**where, "design_level_calculation_method": "Watts/Area"}
     return {
         "People": {
             **where,
-            "number_of_people_schedule_name": "Open",
+            "number_of_people_schedule_name": "People",
             "number_of_people_calculation_method": "Area/Person",
             "floor_area_per_person": design["area_per_person"],
             "activity_level_schedule_name": "Activity",
@@ -144,13 +159,13 @@ def _services(zone: str, design: Mapping[str, float], envelope: float) -> dict[s
         "ZoneInfiltration:DesignFlowRate": {
             **where,
             "schedule_name": "Always",
-            "design_flow_rate": design["permeability"] * envelope / use.LEAKAGE_DIVISOR / 3600,
+            "design_flow_rate": design["permeability"] * envelope / assumptions.LEAKAGE_DIVISOR / 3600,
         },
         "DesignSpecification:OutdoorAir": {
             "outdoor_air_method": "Sum",
-            "outdoor_air_flow_per_person": use.AIR_PER_PERSON,
-            "outdoor_air_flow_per_zone_floor_area": use.AIR_PER_FLOOR_AREA,
-            "outdoor_air_schedule_name": "Open",
+            "outdoor_air_flow_per_person": design["ventilation_rate"] / 1000,
+            "outdoor_air_flow_per_zone_floor_area": use.air_per_floor_area / 1000,
+            "outdoor_air_schedule_name": "Fresh air",
         },
         "ZoneControl:Thermostat": {
             "zone_or_zonelist_name": zone,
@@ -163,6 +178,10 @@ def _services(zone: str, design: Mapping[str, float], envelope: float) -> dict[s
             "dehumidification_control_type": "None",
             "humidification_control_type": "None",
             "design_specification_outdoor_air_object_name": f"{zone} OutdoorAir",
+            # The air for each person follows the ventilation's schedule, not the people's.
+            "demand_controlled_ventilation_type": "None",
+            "heat_recovery_type": "Sensible" if design["heat_recovery"] else "None",
+            "sensible_heat_recovery_effectiveness": design["heat_recovery"],
         },
         "ZoneHVAC:EquipmentList": {
             "equipment": [

@@ -1,25 +1,26 @@
-"""Running EnergyPlus, always in worker processes: a crash in it must not take the caller down."""
+"""Running EnergyPlus, always in a process of its own: a crash in it must not take the caller down."""
 
 import importlib.util
 import json
-import multiprocessing
-import os
-import sqlite3
+import subprocess
+import sys
 import tempfile
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing
-from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from ...errors import KatydidError
+from ..loads import Loads
+from ..weather import Weather, epw_text
 from .model import REPORTED
 
-_RUNS_PER_POOL = 200  # EnergyPlus leaks memory from run to run, so its workers are replaced
 _JOULES_PER_KWH = 3.6e6
 
-Run = tuple[dict[str, Any], Path]  # an epJSON model and an EPW
+
+class Run(NamedTuple):
+    model: dict[str, Any]  # epJSON
+    weather: Weather
 
 
 class SimulationFailed(KatydidError):
@@ -35,38 +36,28 @@ def packaged_weather() -> dict[str, Path]:
     return {name: Path(path) for name, path in weather_files.items()}
 
 
-def simulate(runs: Iterable[Run], workers: int | None = None) -> Iterator[dict[str, float]]:
-    """The outcomes of each run in kWh a year, in order."""
-    waiting = iter(runs)
-    while batch := list(islice(waiting, _RUNS_PER_POOL)):
-        count = min(len(batch), workers or os.cpu_count() or 1)
-        with ProcessPoolExecutor(count, mp_context=multiprocessing.get_context("spawn")) as pool:
-            yield from pool.map(_run_and_tidy, batch)
+def simulated(run: Run) -> Loads:
+    with tempfile.TemporaryDirectory(prefix="katydid-", ignore_cleanup_errors=True) as folder:
+        return run_in(Path(folder), run)
 
 
-def run_in(folder: Path, run: Run) -> dict[str, float]:
-    """One simulation in this process, leaving EnergyPlus's files in `folder`."""
-    from pyenergyplus.api import EnergyPlusAPI
-
-    model, weather = run
-    source = folder / "in.epJSON"
-    source.write_text(json.dumps(model), encoding="utf-8")
-    api = EnergyPlusAPI()
-    state = api.state_manager.new_state()
-    api.runtime.set_console_output_status(state, False)
-    status = api.runtime.run_energyplus(state, ["-w", str(weather), "-d", str(folder), str(source)])
-    api.state_manager.delete_state(state)
-
+def run_in(folder: Path, run: Run) -> Loads:
+    """One simulation, leaving EnergyPlus's files in `folder`."""
+    (folder / "in.epJSON").write_text(json.dumps(run.model), encoding="utf-8")
+    (folder / "in.epw").write_text(epw_text(run.weather), encoding="utf-8")
+    command = [sys.executable, "-P", str(Path(__file__).with_name("packaged.py")), "-w", "in.epw", "in.epJSON"]
+    status = subprocess.run(command, cwd=folder, capture_output=True, check=False).returncode
     log = (folder / "eplusout.err").read_text(encoding="utf-8", errors="replace")
     faults = [line.strip() for line in log.splitlines() if "** Severe" in line or "**  Fatal" in line]
     if status or faults:
         raise SimulationFailed(f"EnergyPlus failed: {' '.join(faults[:3]) or log[-300:]}")
-    with closing(sqlite3.connect(folder / "eplusout.sql")) as results:
-        query = "SELECT Name, SUM(Value) FROM ReportData JOIN ReportDataDictionary USING (ReportDataDictionaryIndex)"
-        totals = dict(results.execute(f"{query} GROUP BY Name"))
-    return {name: totals[variable] / _JOULES_PER_KWH for name, variable in REPORTED.items()}
+    return _metered((folder / "eplusout.mtr").read_text(encoding="utf-8"))
 
 
-def _run_and_tidy(run: Run) -> dict[str, float]:
-    with tempfile.TemporaryDirectory(prefix="katydid-", ignore_cleanup_errors=True) as folder:
-        return run_in(Path(folder), run)
+def _metered(text: str) -> Loads:
+    """A meter file names each meter's number, and then has a line of number and value for each hour."""
+    names, _, records = text.partition("End of Data Dictionary")
+    numbers = {line.split(",")[2].split()[0].lower(): line.split(",")[0] for line in names.splitlines()[-2:]}
+    lines = [line.partition(",") for line in records.splitlines()]
+    hours = [[value for number, _, value in lines if number == numbers[name]] for name in REPORTED]
+    return Loads.of_hours(np.array(hours, dtype=float) / _JOULES_PER_KWH)

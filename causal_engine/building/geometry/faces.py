@@ -12,6 +12,8 @@ from .triangles import area_vectors, lengths, split_at
 ORIENTATIONS = ("north", "east", "south", "west")
 GROUND_BAND = 0.05  # m: what is this near the ground is level with it
 STEEPEST_ROOF = math.cos(math.radians(60)) + 1e-9  # steeper than 60° is facade
+_CLEARANCE = 0.01  # m
+_GOLDEN = (5**0.5 - 1) / 2
 
 
 class Areas(NamedTuple):
@@ -22,6 +24,13 @@ class Areas(NamedTuple):
     ground: float
     soffit: float
     buried_walls: float
+
+
+def side_shares(bearings: Floats) -> Floats:
+    """(orientation, wall): the share of each wall that counts as facing north, east, south and west."""
+    off_axis = np.abs(bearings - 90.0 * np.arange(4)[:, None])
+    # A wall at 45° is split evenly, so that rounding cannot throw it to one side.
+    return ((45 - np.minimum(off_axis, 360 - off_axis)) / 0.02 + 0.5).clip(0, 1)
 
 
 class Faces:
@@ -48,9 +57,7 @@ class Faces:
 
         facing = self._vectors[self._is_facade]
         self.bearings: Floats = (np.degrees(np.arctan2(facing[:, 0], facing[:, 1])) + north) % 360
-        off_axis = np.abs(self.bearings - 90.0 * np.arange(4)[:, None])
-        # A wall at 45° is split evenly, so that rounding cannot throw it to one side.
-        self._shares: Floats = ((45 - np.minimum(off_axis, 360 - off_axis)) / 0.02 + 0.5).clip(0, 1)
+        self._shares = side_shares(self.bearings)
         self.facade_parts: Floats = self._shares * size[self._is_facade]
         self.areas = self._summed(size)
 
@@ -68,6 +75,37 @@ class Faces:
         for name, chosen in (("roof", self._is_roof), ("ground", self._is_ground), ("soffit", self._is_soffit)):
             kinds[name] = self.corners[chosen]
         return {name: corners for name, corners in kinds.items() if lengths(area_vectors(corners)).sum() > 1e-6}
+
+    @property
+    def casting(self) -> Floats:
+        """The corners of the triangles by which a rising ray can enter."""
+        sloping = self._is_roof & (np.abs(self._vectors[:, :2]).sum(axis=1) > 1e-9)
+        return self.corners[self._is_facade | self._is_soffit | sloping]
+
+    def samples(self, on_facade: int, on_roof: int) -> tuple[Floats, Floats, Integers, Floats]:
+        """Points spread evenly over each orientation's facades and then the roof, just clear of them.
+
+        With each come its normal in plan, which of the five it is on, and the area that it stands for.
+        """
+        sizes = lengths(self._vectors)
+        order = np.argsort(self.bearings, kind="stable")
+        facades, roofs = np.flatnonzero(self._is_facade)[order], np.flatnonzero(self._is_roof)
+        kinds = np.repeat(np.arange(5), [on_facade] * 4 + [on_roof])
+        areas = np.r_[self.facade_parts[:, order].ravel(), sizes[roofs]]
+        totals = np.r_[self.areas.facades, self.areas.roof]
+        present = np.flatnonzero(totals[kinds] > 1e-6)
+        counts, kinds = np.bincount(kinds)[kinds[present]], kinds[present]
+        places = (totals.cumsum() - totals)[kinds] + totals[kinds] * (present - on_facade * kinds + 0.5) / counts
+        entries = (reached := areas.cumsum()).searchsorted(places)
+        triangles = np.r_[np.tile(facades, 4), roofs][entries]
+        # From the corner that is alone at its height, so that heights are spread evenly too.
+        corners = self.corners[triangles]
+        apex = np.abs(corners[:, [1, 2, 0], 2] - corners[:, [2, 0, 1], 2]).argmin(axis=1)
+        a, b, c = (corners[np.arange(len(apex)), (apex + k) % 3] for k in range(3))
+        out, aside = np.sqrt((reached[entries] - places) / areas[entries]), present * _GOLDEN % 1
+        normals = self._vectors[triangles] / sizes[triangles, None]
+        points = a + out[:, None] * (b - a + aside[:, None] * (c - b)) + _CLEARANCE * normals
+        return points, normals[:, :2] * (kinds < 4)[:, None], kinds, totals[kinds] / counts
 
     def single_underside(self) -> float | None:
         """The plan area of what faces down, if it is all at the lowest level and so cannot overlap."""

@@ -11,8 +11,10 @@ import numpy as np
 from ...arrays import Floats, Integers
 from ...errors import BadInput, listed, shown
 from ...files import read_bytes
+from .context import Context, context_meshes
 from .faces import ORIENTATIONS, Areas, Faces
 from .options import MAX_FLOORS, positive, read_options, within_limit
+from .party import PartyWalls
 from .placing import Frame, ground_level
 from .plans import Band, Storey, bands_of, storeys_of
 from .sections import Body, Stretch
@@ -38,6 +40,7 @@ __all__ = ["ASSUMED_FLOOR_HEIGHT", "MAX_FLOORS", "ORIENTATIONS", "Massing", "Sto
 _MEASURES = (
     *("height", "floors", "floor_height", "north", "volume", "floor_area", "footprint_area"),
     *("ground_area", "buried_wall_area", "soffit_area", "roof_area", "facade_area", "facade_by_orientation"),
+    "party_wall_area",
 )
 
 
@@ -46,7 +49,7 @@ class Massing:
 
     Build one with a `from_*` method. Each takes `unit`, `north` (degrees anticlockwise from +Y), `ground` (z in model
     units), and for the storeys `floors`, `floor_height` (m) or `levels` (z in model units). The last two may be lists
-    with one entry for each solid.
+    with one entry for each solid. `context` is a list of (vertices, faces) pairs or COMPAS shapes that stand around it.
     """
 
     vertices: Floats
@@ -75,12 +78,13 @@ class Massing:
         floors: float | None = None,
         stacks: Sequence[Stack] = (),
         remarks: Sequence[str] = (),
+        context: Context | None = None,
     ) -> None:
         """Measure a body whose lowest point is at z = 0. Without `stacks` its storeys are equal."""
         self._body, self._frame, self._stacks, self._asked_height = body, frame, stacks, floor_height
-        self.vertices, self.triangles = body.mesh
+        (self.vertices, self.triangles), self.context = body.mesh, context
         self.north, self.depth, self.height, self.remarks = north, depth, _height(body), list(remarks)
-        self._faces = faces = Faces(*body.mesh, north, depth)
+        self.faces = faces = Faces(*body.mesh, north, depth)
         self.volume, self.has_slopes = faces.volume, faces.has_slopes
         self.bearings, self.facade_parts = faces.bearings, faces.facade_parts
         self.storeys_stated = floor_height is not None or floors is not None
@@ -157,6 +161,8 @@ class Massing:
             raise BadInput("massing: there is no geometry. Give a closed solid.", "massing")
         if count > 2 * MAX_FACES:
             raise BadInput(f"massing: it has over {MAX_FACES:,} faces. Mesh it more coarsely.", "massing")
+        around = given.pop("context", None)
+        around = [] if around is None else context_meshes(around)
         north, floors, ground, spacings = read_options(given, max(owners) + 1)
         shells = closed_shells(meshes, scale)
         body, frame = Body(united(shells.meshes, shells.tolerance)), Frame(shells.origin, scale)
@@ -177,7 +183,8 @@ class Massing:
                     f"Passed over, as outside the solid or too near its base or top: {unused} of the levels."
                 )
         storeys: dict[str, Any] = {"floor_height": floor_height, "floors": floors, "stacks": stacks}
-        return cls(body, frame, north=north, depth=depth, remarks=remarks, **storeys)
+        context = Context.of(around, range(len(around)), frame) if around else None
+        return cls(body, frame, north=north, depth=depth, remarks=remarks, context=context, **storeys)
 
     @property
     def notes(self) -> list[str]:
@@ -202,38 +209,50 @@ class Massing:
 
     @property
     def facade_area(self) -> float:
-        """All facades with their windows, m²."""
-        return float(self._faces.areas.facades.sum())
+        """All facades with their windows, m². Party walls are not among them."""
+        return sum(self.facade_by_orientation.values())
 
     @property
     def facade_by_orientation(self) -> dict[str, float]:
         """Facade in m², each wall counted under the nearest point of the compass."""
-        return dict(zip(ORIENTATIONS, self._faces.areas.facades.tolist(), strict=True))
+        open_share = 1 - self.party_walls.shares() if self.party_walls else 1
+        return dict(zip(ORIENTATIONS, (self.faces.areas.facades * open_share).tolist(), strict=True))
+
+    @property
+    def party_wall_area(self) -> float:
+        """Walls above the ground that touch the context, m²."""
+        return float(self.faces.areas.facades @ self.party_walls.shares()) if self.party_walls else 0.0
+
+    @cached_property
+    def party_walls(self) -> PartyWalls | None:
+        """None if nothing is near enough to touch."""
+        near = self.context and self.context.near(self.vertices)
+        return PartyWalls(self.bands(), near, self.north, self.depth) if near and len(near.corners) else None
 
     @property
     def roof_area(self) -> float:
         """Surfaces that face up and slope by less than 60°, m²."""
-        return self._faces.areas.roof
+        return self.faces.areas.roof
 
     @property
     def ground_area(self) -> float:
         """All that is in contact with the ground, with buried walls, m²."""
-        return self._faces.areas.ground
+        return self.faces.areas.ground
 
     @property
     def buried_wall_area(self) -> float:
         """Walls below the ground, m²."""
-        return self._faces.areas.buried_walls
+        return self.faces.areas.buried_walls
 
     @property
     def soffit_area(self) -> float:
         """Underside that is open to the air, m²."""
-        return self._faces.areas.soffit
+        return self.faces.areas.soffit
 
     @cached_property
     def footprint_area(self) -> float:
         """The area covered in plan, m²."""
-        return self._faces.single_underside() or float(self._body.manifold.project().area())
+        return self.faces.single_underside() or float(self._body.manifold.project().area())
 
     @property
     def floor_area(self) -> float:
@@ -248,7 +267,7 @@ class Massing:
             if self._stacks:
                 area = sum(plate.plan.area() for plate in self._plates)
             else:
-                area = self._faces.section_areas(mid_heights(even_levels(0, self.height, floors, self.depth))).sum()
+                area = self.faces.section_areas(mid_heights(even_levels(0, self.height, floors, self.depth))).sum()
             self._mean_plates[floors] = float(area / floors)
         return self._mean_plates[floors]
 
@@ -278,7 +297,7 @@ class Massing:
 
     def areas(self, stretch: float = 1.0) -> Areas:
         """The envelope after stretching the height by a factor. Each face keeps its kind."""
-        return self._faces.stretched_areas(stretch)
+        return self.faces.stretched_areas(stretch)
 
     def storeys(self) -> list[Storey]:
         """The storeys from the lowest up, in metres from the lowest corner."""
@@ -294,7 +313,7 @@ class Massing:
 
     def surfaces(self) -> dict[str, Floats]:
         """Triangle corners, (n, 3, 3), by orientation, "roof", "ground" and "soffit", in the model's coordinates."""
-        return {kind: self._frame.placed(corners) for kind, corners in self._faces.by_kind().items()}
+        return {kind: self._frame.placed(corners) for kind, corners in self.faces.by_kind().items()}
 
     def as_storeys(self) -> Self:
         """The stack of prisms that EnergyPlus simulates. It is the same form wherever steps fall on floor levels."""
@@ -318,14 +337,17 @@ class Massing:
         return self._with_floors.get(floors, self)
 
     def resized(self, *, floor_height: float, floors: int, footprint_area: float) -> Self:
-        """The same form, stretched in height and scaled in plan. A basement follows the floor height only."""
+        """The same form, stretched in height and scaled in plan. A basement follows the floor height only.
+
+        The context keeps its heights, and is scaled in plan too, so that what touched still touches.
+        """
         plan, height = math.sqrt(footprint_area / self.footprint_area), floor_height * floors
         depth = self.depth * floor_height / self.floor_height
         if floors < self.floors and height - depth < LOWEST_STOREY:
             depth = self.depth * height / self.height
         stretch = Stretch(plan, (self.depth, self.height), (depth, height))
         stacks = restacked(self._stacks, floors, self.depth, stretch) if self._stacks else []
-        return self._like(stretch.moved(self._body), floors, depth, stacks)
+        return self._like(stretch.moved(self._body), floors, depth, stacks, plan)
 
     def to_dict(self) -> dict[str, Any]:
         """The measures, ready for JSON."""
@@ -339,11 +361,11 @@ class Massing:
         whole = [Stack(self._body, even_levels(0, self.height, self.floors, self.depth))]
         return list(plates(self._stacks or whole))
 
-    def _like(self, body: Body, floors: int, depth: float, stacks: Sequence[Stack] = ()) -> Self:
+    def _like(self, body: Body, floors: int, depth: float, stacks: Sequence[Stack] = (), plan: float = 1) -> Self:
         frame = self._frame.lowered(depth - self.depth)
-        return type(self)(
-            body, frame, north=self.north, depth=depth, floors=floors, stacks=stacks, remarks=self.remarks
-        )
+        kept: dict[str, Any] = {"north": self.north, "remarks": self.remarks}
+        context = self.context and self.context.moved(plan, depth - self.depth)
+        return type(self)(body, frame, depth=depth, floors=floors, stacks=stacks, context=context, **kept)
 
 
 def _height(body: Body) -> float:

@@ -10,7 +10,7 @@ from ...arrays import Floats
 from ...errors import BadInput, shown, suggestion
 
 MAX_FLOORS = 300
-_NAMES = ("unit", "north", "floor_height", "floors", "levels", "ground")
+_NAMES = ("unit", "north", "floor_height", "floors", "levels", "ground", "context")
 
 
 class Spacing(NamedTuple):

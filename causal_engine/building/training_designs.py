@@ -1,0 +1,29 @@
+"""The designs and climates that the starter is trained on."""
+
+import numpy as np
+
+from ..questions.compare import SHAPE_LEVER
+from .energyplus.runner import packaged_weather
+from .inputs import LEVERS
+from .sampling import Design, paired_designs
+
+GROUPS = 450
+#: Levers whose effect on one of the loads is small, or changes its sign through the year, get twice the pairs.
+_SUBTLE = ("orientation", "thermal_mass", "u_roof", "u_wall", "heating_setpoint", "cooling_setpoint", "u_window")
+
+
+def training_climates() -> list[str]:
+    """The packaged climates, and three altered copies of each, from the equator to the Arctic Circle."""
+    random, climates = np.random.default_rng(0), list(packaged_weather())
+    for source, share in zip(climates * 3, random.permutation(48) / 47, strict=True):
+        latitude = 68 * share**0.5
+        mean = min(45 - 0.7 * latitude, 26) + random.uniform(-4, 3)
+        swing = max(0.25 * latitude * random.uniform(0.45, 1.3), 1)
+        clearness = random.uniform(0.6, 1.0)
+        climates.append(f"{source}|{latitude * random.choice([1, 1, -1]):.0f} {mean:.1f} {swing:.1f} {clearness:.2f}")
+    return random.permutation(climates).tolist()
+
+
+def training_designs() -> list[Design]:
+    levers = [*LEVERS, *_SUBTLE, *[SHAPE_LEVER] * 3]
+    return list(paired_designs(GROUPS, levers, 2, training_climates(), seed=1))
