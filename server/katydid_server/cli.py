@@ -16,7 +16,18 @@ from katydid_gh.assignments import read_assignments
 from katydid_gh.client import ClientError
 
 from .commands import learning
-from .commands.shared import AsJson, StudyFile, opened, print_json
+from .commands.shared import (
+    AsJson,
+    ContextLayers,
+    Layer,
+    MassingFile,
+    North,
+    StudyFile,
+    Unit,
+    massing_from,
+    opened,
+    print_json,
+)
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -81,28 +92,25 @@ def whatif(
     given: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="A fact about the design.")] = None,
     hold: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A descendant to keep as it was.")] = None,
     outcome: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Report this variable instead.")] = None,
-    massing: Annotated[Path | None, typer.Option(metavar="FILE", help="A .3dm with closed solids.")] = None,
-    layer: Annotated[str | None, typer.Option(help="The massing's layer. Default: all that is visible.")] = None,
-    north: Annotated[float | None, typer.Option(help="Degrees anticlockwise from +Y. Default: the file's.")] = None,
-    unit: Annotated[str | None, typer.Option(help="The massing's unit, such as mm. Default: the file's.")] = None,
+    massing: MassingFile = None,
+    layer: Layer = None,
+    context: ContextLayers = None,
+    north: North = None,
+    unit: Unit = None,
     weather: Annotated[Path | None, typer.Option(metavar="FILE", help="An EPW. Default: the study's site.")] = None,
     phase: Annotated[str | None, typer.Option(help="massing, facade, materials or operation.")] = None,
     second_opinion: Annotated[bool, typer.Option("--second-opinion", help="Ask DoWhy's regression too.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Print the effect of a change, with its interval and paths. It needs no server."""
-    from causal_engine import Massing
-
-    if massing is None and (layer, north, unit) != (None, None, None):
-        raise BadInput("--layer, --north and --unit describe a massing, but there is none. Add --massing FILE.")
     changes = {
         name: text.split(":") if ":" in text else text for name, text in read_assignments(change, "change").items()
     }
     for name, text in changes.items():
         if isinstance(text, str) and re.fullmatch(r"[\d.]+, ?[\d.]+", text):
             raise BadInput(f"change: {name} cannot be {text!r}. Give a number with a decimal point, or FROM:TO.")
+    form = massing_from(massing, layer, context, north, unit)
     asked = opened(study, weather).at_phase(phase) if phase else opened(study, weather)
-    form = Massing.from_3dm(massing, layer, north=north, unit=unit) if massing else None
     question = changes, read_assignments(given or [], "given"), hold, form, outcome
     answer = asked.whatif(*question)
     opinions = asked.second_opinion(*question) if second_opinion else {}

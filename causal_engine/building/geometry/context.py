@@ -1,7 +1,8 @@
 """What stands around a massing, and where it touches the walls."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -40,10 +41,7 @@ class Context:
     def of(cls, meshes: Sequence[Mesh], owners: Sequence[int], frame: Frame) -> Self:
         points, triangles = joined(meshes)
         if len(triangles) > 2 * MAX_CONTEXT_FACES:
-            raise BadInput(
-                f"context: it has over {MAX_CONTEXT_FACES:,} faces. Keep what is near, or mesh it more coarsely.",
-                "context",
-            )
+            raise too_many_faces()
         parts = np.repeat(owners, [len(faces) for _, faces in meshes])
         return cls(((points - frame.origin) * frame.scale).take(triangles, axis=0), parts)
 
@@ -102,6 +100,11 @@ def _merged(spans: list[tuple[float, float]]) -> list[tuple[float, float]]:
     return [(low, high) for low, high in merged if high - low >= _THINNEST]
 
 
+def too_many_faces() -> BadInput:
+    advice = "Keep what is near, or mesh it more coarsely."
+    return BadInput(f"context: it has over {MAX_CONTEXT_FACES:,} faces. {advice}", "context")
+
+
 def context_meshes(context: Any) -> list[Mesh]:
     """A user's context: a list of (vertices, faces) pairs, or of COMPAS meshes or shapes."""
     meshes = []
@@ -111,8 +114,16 @@ def context_meshes(context: Any) -> list[Mesh]:
             raise BadInput(
                 "context: it is not a list of (vertices, faces) pairs or COMPAS shapes. Give one.", "context"
             )
-        try:
+        with about_context():
             meshes.append(triangulated(*pair))
-        except BadInput as error:
-            raise BadInput(f"context:{str(error).partition(':')[2]}", "context") from None
     return meshes
+
+
+@contextmanager
+def about_context() -> Iterator[None]:
+    """Words the refusals of what reads a massing for its context."""
+    try:
+        yield
+    except BadInput as error:
+        fault = str(error).partition(":")[2].replace("a closed solid", "a surface or a solid")
+        raise BadInput(f"context:{fault}", "context") from None

@@ -9,13 +9,14 @@ from typing import Any, Self
 import numpy as np
 
 from ...arrays import Floats, Integers
-from ...errors import BadInput, listed, shown
+from ...errors import BadInput, shown
 from ...files import read_bytes
-from .context import Context, context_meshes
+from .assembly import assembled, height_of
+from .context import Context
 from .faces import ORIENTATIONS, Areas, Faces
-from .options import MAX_FLOORS, positive, read_options, within_limit
+from .options import MAX_FLOORS, positive, within_limit
 from .party import PartyWalls
-from .placing import Frame, ground_level
+from .placing import Frame
 from .plans import Band, Storey, bands_of, storeys_of
 from .sections import Body, Stretch
 from .storeys import (
@@ -25,13 +26,11 @@ from .storeys import (
     Stack,
     even_levels,
     floors_in,
-    floors_to_the_top,
     mid_heights,
     plates,
     restacked,
-    stacked,
 )
-from .triangles import MAX_FACES, Mesh, checked_prism, prism, triangulated
+from .triangles import checked_prism, prism, triangulated
 from .union import TOLERANCE, united
 from .units import metres_per
 
@@ -83,7 +82,7 @@ class Massing:
         """Measure a body whose lowest point is at z = 0. Without `stacks` its storeys are equal."""
         self._body, self._frame, self._stacks, self._asked_height = body, frame, stacks, floor_height
         (self.vertices, self.triangles), self.context = body.mesh, context
-        self.north, self.depth, self.height, self.remarks = north, depth, _height(body), list(remarks)
+        self.north, self.depth, self.height, self.remarks = north, depth, height_of(body), list(remarks)
         self.faces = faces = Faces(*body.mesh, north, depth)
         self.volume, self.has_slopes = faces.volume, faces.has_slopes
         self.bearings, self.facade_parts = faces.bearings, faces.facade_parts
@@ -107,7 +106,7 @@ class Massing:
             raise BadInput(
                 "massing: the meshes are not a list of (vertices, faces) pairs. For one mesh, use from_mesh.", "massing"
             )
-        return cls._enclosing([triangulated(*pair) for pair in pairs], range(len(pairs)), metres_per(unit), options)
+        return cls(**assembled([triangulated(*pair) for pair in pairs], range(len(pairs)), metres_per(unit), options))
 
     @classmethod
     def from_compas(cls, meshes: Any, *, unit: str | float = "m", **options: Any) -> Self:
@@ -126,22 +125,26 @@ class Massing:
         *,
         unit: str | float | None = None,
         north: float | None = None,
+        context: Any = None,
         **options: Any,
     ) -> Self:
         """From a Rhino file or its bytes: the solids on `layer` (a name or full path), or else all that are visible.
 
-        `unit` and `north` default to the file's own.
+        `unit` and `north` default to the file's own. `context` may name a layer of the file, or several.
         """
         from .envelope import OpenMassing
         from .rhino_file import layer_advice, read_3dm
 
-        found = read_3dm(file if isinstance(file, bytes) else read_bytes(file, "massing"), layer)
+        around = list(context) if isinstance(context, list | tuple) else [context]
+        layers = [item for item in around if isinstance(item, str)]
+        found = read_3dm(file if isinstance(file, bytes) else read_bytes(file, "massing"), layer, layers)
+        options["context"] = found.context + [item for item in around if not isinstance(item, str | None)]
         scale = found.metres_per_unit if unit is None else metres_per(unit)
         if scale is None:
             raise BadInput("unit: the file has no standard unit. Set one in Rhino, or give the unit.", "unit")
         try:
             options["north"] = found.north if north is None else north
-            return cls._enclosing(found.meshes, found.owners, scale, options)
+            return cls(**assembled(found.meshes, found.owners, scale, options))
         except OpenMassing as error:
             error.args = (f"{error} {layer_advice(found.layers)}".strip(),)
             raise
@@ -150,41 +153,6 @@ class Massing:
     def from_plan(cls, outline: Any, height: float, holes: Sequence[Any] = (), **options: Any) -> Self:
         """A prism over a plan of [x, y] corners."""
         return cls.from_mesh(*checked_prism(outline, height, holes), **options)
-
-    @classmethod
-    def _enclosing(cls, meshes: list[Mesh], owners: Sequence[int], scale: float, given: dict[str, Any]) -> Self:
-        """`owners` numbers the solid that each mesh belongs to: a block is one solid of several meshes."""
-        from .envelope import closed_shells
-
-        count = sum(len(triangles) for _, triangles in meshes)
-        if not count:
-            raise BadInput("massing: there is no geometry. Give a closed solid.", "massing")
-        if count > 2 * MAX_FACES:
-            raise BadInput(f"massing: it has over {MAX_FACES:,} faces. Mesh it more coarsely.", "massing")
-        around = given.pop("context", None)
-        around = [] if around is None else context_meshes(around)
-        north, floors, ground, spacings = read_options(given, max(owners) + 1)
-        shells = closed_shells(meshes, scale)
-        body, frame = Body(united(shells.meshes, shells.tolerance)), Frame(shells.origin, scale)
-        depth, remarks = ground_level(ground, frame, _height(body))
-        floor_height, stacks = spacings[0].floor_height, []
-        if len(spacings) > 1 or spacings[0].levels is not None:
-            solids = shells.by_owner(owners) if len(spacings) > 1 else {0: body}
-            stacks = stacked([(solid, frame.spacing(spacings[owner])) for owner, solid in solids.items()], depth)
-            floor_height, floors = None, floors_to_the_top(stacks)
-            if unstated := [str(o + 1) for o in solids if spacings[o].levels is None and not spacings[o].floor_height]:
-                which = f"solid{'s' * (len(unstated) > 1)} {listed(unstated)}"
-                remarks.append(f"Floors of about {ASSUMED_FLOOR_HEIGHT} m are assumed in {which}.")
-            stated = [frame.spacing(spacing).levels for spacing in spacings]
-            used = np.concatenate([stack.levels for stack in stacks])
-            asked = np.unique(np.concatenate([[], *(levels for levels in stated if levels is not None)]))
-            if unused := int((np.abs(asked[:, None] - used).min(axis=1) > 0.05).sum()):
-                remarks.append(
-                    f"Passed over, as outside the solid or too near its base or top: {unused} of the levels."
-                )
-        storeys: dict[str, Any] = {"floor_height": floor_height, "floors": floors, "stacks": stacks}
-        context = Context.of(around, range(len(around)), frame) if around else None
-        return cls(body, frame, north=north, depth=depth, remarks=remarks, context=context, **storeys)
 
     @property
     def notes(self) -> list[str]:
@@ -353,6 +321,10 @@ class Massing:
         """The measures, ready for JSON."""
         return {name: getattr(self, name) for name in _MEASURES}
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the sections, which cannot be pickled and are soon made again."""
+        return {name: value for name, value in vars(self).items() if name != "_plates"} | {"_with_floors": {}}
+
     def __repr__(self) -> str:
         return f"<Massing: {self.floors} floors, {self.floor_area:,.0f} m², {self.volume:,.0f} m³>"
 
@@ -366,10 +338,3 @@ class Massing:
         kept: dict[str, Any] = {"north": self.north, "remarks": self.remarks}
         context = self.context and self.context.moved(plan, depth - self.depth)
         return type(self)(body, frame, depth=depth, floors=floors, stacks=stacks, context=context, **kept)
-
-
-def _height(body: Body) -> float:
-    height = float(body.heights[-1])
-    if not LOWEST_STOREY - 1e-9 <= height <= 1000:
-        raise BadInput(f"massing: it is {height:.4g} m tall, which is no building. Check its unit.", "massing")
-    return height

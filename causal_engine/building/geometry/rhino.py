@@ -1,7 +1,8 @@
 """Meshes from Rhino's objects and .3dm files."""
 
 import math
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import rhino3dm
 
 from ...errors import BadInput, shown, suggestion
 from .brep import NotMeshed, along, coordinates, filled, tessellated
+from .context import MAX_CONTEXT_FACES, about_context, too_many_faces
 from .rhino_file import DAMAGED, DAMAGED_OBJECT, MAX_OBJECTS, RhinoFile, layer_advice
 from .triangles import MAX_FACES, Mesh, joined, triangulated
 
@@ -18,7 +20,7 @@ _SUBD_ROUNDS, _SUBD_FACES = 5, 4000
 _SOLIDS = (rhino3dm.Brep, rhino3dm.Extrusion, rhino3dm.Mesh, rhino3dm.SubD, rhino3dm.InstanceReferenceGeometry)
 
 
-def contents_of(content: bytes, layer: str | None) -> RhinoFile:
+def contents_of(content: bytes, layer: str | None, context: Sequence[str]) -> RhinoFile:
     model: Any = rhino3dm.File3dm.FromByteArray(content) if content else None
     if model is None:
         raise BadInput(DAMAGED, "massing")
@@ -30,9 +32,20 @@ def contents_of(content: bytes, layer: str | None) -> RhinoFile:
     ]
     layers = sorted({paths.get(item.Attributes.LayerIndex, "") for item in objects if _may_be_closed(item.Geometry)})
     hidden = _hidden_layers(model)
-    wanted = set(paths) if layer is None else _layer_and_sublayers(layer, paths)
-    if layer is not None and wanted <= hidden:  # whoever names a hidden layer means it
-        hidden -= wanted
+    wanted = set(paths) if layer is None else _layer_and_sublayers(layer, paths, "layer")
+    around: dict[int, set[int]] = {}  # each of the context's layers, and what is hidden within it
+    for name in context:
+        named = _layer_and_sublayers(name, paths, "context")
+        if layer is not None and named == wanted:
+            raise BadInput(f"context: {shown(name)} is the massing's own layer. Name the neighbours'.", "context")
+        unseen = _still_hidden(hidden, named)
+        named -= wanted if wanted < named else set()
+        if not any(item.Attributes.LayerIndex in named and _is_shown(item, unseen) for item in objects):
+            raise BadInput(f"context: layer {shown(name)} has no visible surface or solid. Name another.", "context")
+        around |= dict.fromkeys(named, unseen)
+    neighbours = _context(model, objects, around)
+    hidden = hidden if layer is None else _still_hidden(hidden, wanted)
+    wanted -= around.keys()
     objects = [
         item for item in objects if _is_shown(item, hidden) and (not paths or item.Attributes.LayerIndex in wanted)
     ]
@@ -54,7 +67,25 @@ def contents_of(content: bytes, layer: str | None) -> RhinoFile:
 
     north = model.EarthAnchorPoint.ModelNorth
     angle = math.degrees(math.atan2(-north.X, north.Y)) + 0.0
-    return RhinoFile(meshes, owners, _metres_per_unit(model), angle, layers)
+    return RhinoFile(meshes, owners, _metres_per_unit(model), angle, layers, neighbours)
+
+
+def _context(model: Any, objects: list[Any], layers: dict[int, set[int]]) -> list[Mesh]:
+    """A mesh for each object on the layers."""
+    hidden = set.intersection(*layers.values()) if layers else set()
+    chosen = [item.Geometry for item in objects if item.Attributes.LayerIndex in layers and _is_shown(item, hidden)]
+    pieces, faces = defaultdict(list), 0
+    with about_context():
+        for owner, mesh in _placed(model, chosen, hidden):
+            pieces[owner].append(mesh)
+            if (faces := faces + len(mesh[1])) > 2 * MAX_CONTEXT_FACES:
+                raise too_many_faces()
+    return [joined(meshes) for meshes in pieces.values()]
+
+
+def _still_hidden(hidden: set[int], named: set[int]) -> set[int]:
+    """Whoever names a hidden layer means it."""
+    return hidden - named if named <= hidden else hidden
 
 
 def meshes_of(objects: list[dict[str, Any]], tolerance: float) -> list[Mesh]:
@@ -92,14 +123,14 @@ def _metres_per_unit(model: Any) -> float | None:
     return float(rhino3dm.RhinoMath.UnitScale(system, systems.Meters))
 
 
-def _layer_and_sublayers(layer: str, paths: dict[int, str]) -> set[int]:
+def _layer_and_sublayers(layer: str, paths: dict[int, str], field: str) -> set[int]:
     name = str(layer).strip().casefold()
     named = [path for path in paths.values() if path.casefold() == name]
     named = named or [path for path in paths.values() if path.casefold().endswith(f"::{name}")]
     if not named:
-        raise BadInput(f"layer: the file has no layer {shown(layer)}. {suggestion(layer, paths.values())}", "layer")
+        raise BadInput(f"{field}: the file has no layer {shown(layer)}. {suggestion(layer, paths.values())}", field)
     if len(named) > 1:
-        raise BadInput(f"layer: {shown(layer)} names several layers. Give a full path: {', '.join(named)}.", "layer")
+        raise BadInput(f"{field}: {shown(layer)} names several layers. Give a full path: {', '.join(named)}.", field)
     return {index for index, path in paths.items() if f"{path}::".startswith(f"{named[0]}::")}
 
 
@@ -122,7 +153,7 @@ def _placed(model: Any, geometries: list[Any], hidden: set[int]) -> Iterator[tup
         if met > MAX_OBJECTS or depth > MAX_BLOCK_DEPTH:
             raise BadInput(
                 f"massing: the file has over {MAX_OBJECTS:,} objects, or blocks over {MAX_BLOCK_DEPTH} deep. "
-                "Put a simple massing on a layer of its own, and name that layer.",
+                "Put simple forms on a layer of their own, and name that layer.",
                 "massing",
             )
         if not isinstance(geometry, rhino3dm.InstanceReferenceGeometry):

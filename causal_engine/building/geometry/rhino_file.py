@@ -1,5 +1,6 @@
 """Reading Rhino's data. rhino3dm can hang or crash on damaged data, so it runs in a process of its own."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -24,11 +25,13 @@ class RhinoFile:
     metres_per_unit: float | None
     north: float
     layers: list[str]  # every layer with a closed solid on it, to suggest
+    context: list[Mesh]
 
 
-def read_3dm(content: bytes, layer: str | None) -> RhinoFile:
-    """The surfaces and solids on a layer and its sublayers, or else all that are visible."""
-    return run_apart(_read, content, layer, seconds=15 + len(content) / 1e6 * 5, failure=BadInput(DAMAGED, "massing"))
+def read_3dm(content: bytes, layer: str | None, context: Sequence[str] = ()) -> RhinoFile:
+    """The surfaces and solids on a layer and its sublayers, or else all that are visible; and apart, the context's."""
+    seconds = 15 + len(content) / 1e6 * 5
+    return run_apart(_read, content, layer, context, seconds=seconds, failure=BadInput(DAMAGED, "massing"))
 
 
 def decoded(objects: list[dict[str, Any]], tolerance: float) -> list[Mesh]:
@@ -56,7 +59,7 @@ def _decode(objects: list[dict[str, Any]], tolerance: float) -> list[Mesh]:
     return meshes_of(objects, tolerance)
 
 
-def _read(content: bytes, layer: str | None) -> RhinoFile:
+def _read(content: bytes, layer: str | None, context: Sequence[str]) -> RhinoFile:
     from .rhino import contents_of
 
-    return contents_of(content, layer)
+    return contents_of(content, layer, context)

@@ -18,6 +18,9 @@ class Body:
         self.mesh = mesh
         self._sections: dict[float, CrossSection] = {}
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Body, (self.mesh,)
+
     @cached_property
     def manifold(self) -> Manifold:
         return solid(*self.mesh)

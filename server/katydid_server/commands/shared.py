@@ -7,10 +7,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 if TYPE_CHECKING:
-    from causal_engine import Study
+    from causal_engine import Massing, Study
 
 StudyFile = Annotated[Path | None, typer.Argument(metavar="[STUDY]", help="A .katydid file. Default: the starter.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print what the HTTP API would reply.")]
+# The options that `massing_from` takes.
+MassingFile = Annotated[Path | None, typer.Option("--massing", metavar="FILE", help="A .3dm with closed solids.")]
+Layer = Annotated[str | None, typer.Option("--layer", help="The massing's layer. Default: all that is visible.")]
+ContextLayers = Annotated[
+    list[str] | None, typer.Option("--context", metavar="LAYER", help="A layer of neighbours. Repeat for more.")
+]
+North = Annotated[float | None, typer.Option("--north", help="Degrees anticlockwise from +Y. Default: the file's.")]
+Unit = Annotated[str | None, typer.Option("--unit", help="The massing's unit, such as mm. Default: the file's.")]
 
 
 def is_starter(file: Path | None) -> bool:
@@ -22,6 +30,20 @@ def opened(file: Path | None, weather: Path | None = None) -> "Study":
 
     study = Study.starter() if file is None or is_starter(file) else Study.open(file)
     return study.at(weather) if weather else study
+
+
+def massing_from(
+    file: Path | None, layer: str | None, context: list[str] | None, north: float | None, unit: str | None
+) -> "Massing | None":
+    from causal_engine import BadInput, Massing
+
+    if file is not None:
+        return Massing.from_3dm(file, layer, context=context, north=north, unit=unit)
+    if context or (layer, north, unit) != (None, None, None):
+        raise BadInput(
+            "--layer, --context, --north and --unit describe a massing, but there is none. Add --massing FILE."
+        )
+    return None
 
 
 def print_json(result: Any) -> None:
