@@ -61,7 +61,7 @@ FLOWS = [
     Flow("gain_rate * mean_equipment / (people_gain + mean_lighting + mean_equipment)", ""),
     Flow("gain_rate * mean_lighting / (people_gain + mean_lighting + mean_equipment)", ""),
     Flow("(wall_rate + window_rate) * sky_share * 0.1", "sky_chill", -1),
-    Flow("roof_rate * part(sky, 16, 17) * 0.25", "sky_chill", -1),
+    Flow("roof_rate * part(sky, 20, 21) * 0.25", "sky_chill", -1),
 ]
 #: The sun's flows follow: mornings, afternoons and the days before, through windows, walls and the roof.
 SUN_WEIGHTS = [0.9, 0.9, 0, 1, 1, 0, 1, 1, 0]
@@ -147,7 +147,7 @@ def add_terms(nodes: Nodes) -> None:
 
     width = 3 * PERIODS
     walls = f"product(facades - windows, part(sun, 0, {4 * width}), 4)"
-    roof = f"part(sun, {16 * width}, {17 * width})"
+    roof = f"part(sun, {20 * width}, {21 * width})"
     indoors = "drivers - (heating_setpoint + dead_band * 0.5) * indoor_drivers"
     nodes.profile("flows", "What drives each flow", f"join({indoors}, solar_gain, {walls}, {roof})")
     sun = ["1 / floor_area", f"wall_rate / (wall_area + soffit_area + 1e-6) * {_SOL_AIR}", f"roof_rate * {_SOL_AIR}"]

@@ -19,16 +19,20 @@ if TYPE_CHECKING:
 #: An overhang's reach is its depth over its depth plus so many heights of its window.
 HALF_REACH = 0.7
 POWERS = 4  # of the reach, from none
-#: For each power the four orientations, and then the roof.
-SURFACES = 4 * POWERS + 1
+#: The four orientations for each power; then for what clear glass lets in beyond middling glass; then the roof.
+SURFACES = 4 * (POWERS + 1) + 1
 TURNS = 6  # harmonics of the building's turn
 #: The constant, two powers of the stretch in height, and the scale in plan.
 STRETCHES = 4
 USUAL_STRETCH = 2.0
 
 _PLAN_SCALE = 1.5
-_GLASS_ANGLE = 0.22  # b₀ of the ASHRAE incidence modifier, for multiple glazing
-_GLASS_DIFFUSE = 0.78  # the same modifier, averaged over the ground
+# Transmittance over its value head-on, by powers of the cosine from the first: simple glazing's curves E and J.
+_CLEAR, _COATED = np.array([1.51, 2.49, -5.87, 2.88]), np.array([0.08, 6.02, -8.84, 3.74])
+_CURVES = np.array([_CLEAR + _COATED, _CLEAR - _COATED]) / 2
+# EnergyPlus lets all diffuse light through at the curve's mean over a hemisphere, wherever it comes from.
+_DIFFUSE = _CURVES @ (2 / np.arange(3, 7))
+_FROM_GROUND = np.r_[np.repeat([_DIFFUSE[0], *[0] * (POWERS - 1), _DIFFUSE[1]], 4) / 2, 0]
 _STEP = 360  # of a whole turn, between the tabulated angles of sun to wall
 _POINTS = {False: (32, 24), True: (80, 48)}  # on each facade and on the roof, by whether there is a context
 _ROOF = 4
@@ -47,28 +51,28 @@ class Exposure:
         _, firsts, groups = np.unique(headings + 10 * kinds, return_index=True, return_inverse=True)
         kernels, members = _kernels(headings[firsts], kinds[firsts]), np.eye(5)[kinds[firsts]].T
 
-        seen = np.empty((STRETCHES, 5, POWERS, AZIMUTHS, BANDS))
+        seen = np.empty((STRETCHES, 5, POWERS + 1, AZIMUTHS, 2 * BANDS))
         for k, (stretch, plan) in enumerate(((spread, 1), (1, 1), (1 / spread, 1), (1, _PLAN_SCALE))):
             areas = weights * ~massing.party_walls.covers(points, stretch) if massing.party_walls else weights
             totals = np.bincount(kinds, areas, 5)
             visible = _visible(*blocking.hidden(stretch, plan), groups, areas / (totals + 1e-100)[kinds])
-            seen[k] = (members @ (kernels * visible[:, None]).reshape(len(firsts), -1)).reshape(seen.shape[1:])
+            seen[k] = (members @ (kernels * np.tile(visible, 2)[:, None]).reshape(len(firsts), -1)).reshape(seen.shape[1:])
             seen[k, totals == 0] = seen[0, totals == 0]  # a wall that only rises clear once it is taller
         table = np.tensordot(_stretch_polynomial(spread), seen, 1).swapaxes(1, 2)
-        views = np.hstack([table[:, :, :_ROOF].reshape(STRETCHES, -1, AZIMUTHS, BANDS), table[:, :1, _ROOF]])
+        views = np.hstack([table[:, :, :_ROOF].reshape(STRETCHES, -1, AZIMUTHS, 2 * BANDS), table[:, :1, _ROOF]])
         #: (stretch, surface): the share of an even sky's radiation that arrives, of what a bare wall or roof gets.
-        self.sky_views: Floats = views.mean(axis=2) @ SOLID_ANGLES / np.pi
-        self.sky_views[:, :-1] /= _through_glass()[0].mean(axis=0) @ SOLID_ANGLES / np.pi
+        self.sky_views: Floats = views[..., BANDS:].mean(axis=2) @ SOLID_ANGLES / np.pi
+        self.sky_views[:, :-1] /= _through_glass()[0, :, BANDS:].mean(axis=0) @ SOLID_ANGLES / np.pi
         turns = np.outer(np.arange(HARMONICS), DIRECTIONS + np.radians(massing.north))
         waves = np.concatenate([np.cos(turns), np.sin(turns)]) * 2 / AZIMUTHS
         waves[0] /= 2
-        self._series = (waves @ views.transpose(2, 0, 1, 3).reshape(AZIMUTHS, -1)).reshape(2, HARMONICS, -1, BANDS)
+        self._series = (waves @ views.transpose(2, 0, 1, 3).reshape(AZIMUTHS, -1)).reshape(2, HARMONICS, -1, 2 * BANDS)
 
     def response(self, weights: Floats, orientation: float) -> Floats:
         """For sums of the unstretched surfaces, (sum, surface): what each gets of each source, (sum, harmonic, source)."""
         cosines, sines = np.einsum("ws,chsb->cwhb", weights, self._series[:, :, :SURFACES])
         turned = (cosines + 1j * sines) * np.exp(1j * np.radians(orientation) * np.arange(HARMONICS))[:, None]
-        ground = np.outer(weights[:, :4].sum(axis=1), np.arange(HARMONICS) == 0) * _GLASS_DIFFUSE / 2
+        ground = np.outer(weights @ _FROM_GROUND, np.arange(HARMONICS) == 0)
         return np.concatenate([turned.real, turned.imag, ground[..., None]], axis=2)
 
     def sun(self, sky: Floats) -> Floats:
@@ -77,7 +81,7 @@ class Exposure:
         straight = np.concatenate([cosines, sines], axis=2) @ sky[:, :-1]
         turned = np.concatenate([-sines, cosines], axis=2)[1 : TURNS + 1] @ sky[1 : TURNS + 1, :-1]
         straight[0] += straight[TURNS + 1 :].sum(axis=0)  # so that the series is exact where nothing is turned
-        straight[0, :4] += _GLASS_DIFFUSE / 2 * sky[0, -1]
+        straight[0, :SURFACES] += np.outer(_FROM_GROUND, sky[0, -1])
         return np.concatenate([straight[: TURNS + 1], turned]).ravel()
 
 
@@ -116,17 +120,18 @@ def _kernels(headings: Floats, kinds: Integers) -> Floats:
     """(group, power, azimuth, band): what gets in, of a unit of radiation from each part of the sky."""
     angles = np.round((DIRECTIONS - headings[:, None]) / (2 * np.pi) * _STEP - 0.5).astype(int) % _STEP
     kernels = _through_glass()[:, angles].swapaxes(0, 1).copy()
-    kernels[kinds == _ROOF] = np.sin(ALTITUDES)
+    kernels[kinds == _ROOF] = np.tile(np.sin(ALTITUDES), 2)
     return kernels
 
 
 @cache
 def _through_glass() -> Floats:
-    """(power, angle to the wall's normal in plan, band), under an overhang at the window's head."""
+    """(power, angle to the wall's normal in plan, band of direct and then of diffuse light), under an overhang at the window's head."""
     facing = np.cos(2 * np.pi * (np.arange(_STEP) + 0.5) / _STEP)[:, None].clip(1e-9)
     incidence = facing * np.cos(ALTITUDES)
-    passed = (incidence * (1 + _GLASS_ANGLE) - _GLASS_ANGLE).clip(0)
+    direct = np.tensordot(_CURVES, incidence ** np.arange(1, 5)[:, None, None], 1)
+    middling, clearer = np.concatenate([direct * incidence, np.multiply.outer(_DIFFUSE, incidence)], axis=2)
     reaches = np.linspace(0, 0.95, 20)
     shaded = np.multiply.outer(HALF_REACH * reaches / (1 - reaches), np.tan(ALTITUDES) / facing).clip(max=1)
     fitted = np.tensordot(np.linalg.pinv(reaches[:, None] ** np.arange(1, POWERS)), -shaded, 1)
-    return passed * np.concatenate([np.ones((1, _STEP, BANDS)), fitted])
+    return np.array([middling, *(middling * np.tile(fitted, 2)), clearer])

@@ -83,14 +83,30 @@ def add_shading(nodes: Nodes) -> None:
     nodes.profile("reach", "Reach of the overhangs", reach)
     nodes.profile("windows", "Windows", f"join({by_side('window_area_{side}', ', ')})")
     powers = "windows, windows * reach, windows * reach * reach, windows * reach * reach * reach"
-    nodes.profile("apertures", "Windows, by each power of the reach", f"join({powers}, 0)")
+    add_glazing(nodes)
+    clearer = "windows * (1 - reach) * clearness"
+    nodes.profile("apertures", "Windows, by each power of the reach", f"join({powers}, {clearer}, 0)")
     about = "The windows' area, less what overhangs, wings and neighbours hide of the sky."
     nodes.amount(
-        "sky_window_area", "Window open to the sky", "m²", "sum_over(apertures * sky)", "facade", description=about
+        "sky_window_area", "Window open to the sky", "m²", "sum_over(part(apertures * sky, 0, 16))", "facade", description=about
     )
     nodes.amount(
         "solar_gain", "Solar gain", "W", f"product(g_value * apertures, sun, {SURFACES})", "facade", kind="profile"
     )
+
+
+def add_glazing(nodes: Nodes) -> None:
+    """EnergyPlus's simple glazing passes from one curve of transmittance against angle to another at these values."""
+
+    def ramp(name: str, start: float, stop: float) -> str:
+        return f"(positive({name} - {start}) - positive({name} - {stop})) * {1 / (stop - start):.6g}"
+
+    nodes.detail("past_triple", "Beyond triple glazing", "", ramp("u_window", 1.42, 1.7))
+    nodes.detail("past_double", "Beyond double glazing", "", ramp("u_window", 3.4, 4.5))
+    triple, double = f"1.6 * {ramp('g_value', 0.35, 0.45)} - 0.8", f"0.1 + 0.7 * {ramp('g_value', 0.5, 0.55)}"
+    single = f"0.1 + {ramp('g_value', 0.3, 0.45)} + 0.4 * {ramp('g_value', 0.6, 0.65)}"
+    clearness = f"(1 - past_triple) * ({triple}) + (past_triple - past_double) * ({double}) + past_double * ({single})"
+    nodes.detail("clearness", "How well the glass passes oblique sun", "", clearness)
 
 
 def add_flows(nodes: Nodes) -> None:
