@@ -1,0 +1,83 @@
+"""Which EnergyPlus runs: the user's own, or else the one that comes with Katydid."""
+
+import importlib.util
+import os
+import re
+import subprocess
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from ...errors import BadInput, KatydidError, shown
+from ...files import stamp
+
+VARIABLE = "KATYDID_ENERGYPLUS"
+#: The release that models are written for, and that is packaged.
+RELEASE = "25.2"
+NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+_ANSWER_SECONDS = 30
+
+Location = str | os.PathLike[str] | None
+
+
+class SimulationFailed(KatydidError):
+    """EnergyPlus is missing, or stopped with an error."""
+
+    code = "simulation_failed"
+
+
+class Program(NamedTuple):
+    path: str = ""  # empty for the packaged one
+    version: str = RELEASE
+
+    @property
+    def is_other_release(self) -> bool:
+        return self.version.split(".")[:2] != RELEASE.split(".")
+
+    def __str__(self) -> str:
+        return f"EnergyPlus {self.version}" + f" at {self.path}" * bool(self.path)
+
+
+def is_packaged() -> bool:
+    return importlib.util.find_spec("pyenergyplus") is not None
+
+
+def program_at(location: Location = None) -> Program:
+    """From an executable or its folder. Without one: the environment's, or else the packaged one."""
+    field = "energyplus" if location else VARIABLE
+    location = location or os.environ.get(VARIABLE, "").strip().strip('"')
+    if not location:
+        if not is_packaged():
+            raise SimulationFailed(
+                f"No EnergyPlus comes with Katydid on this machine. Install EnergyPlus {RELEASE}, "
+                f"and set {VARIABLE} to its folder."
+            )
+        return Program()
+    if not isinstance(location, str | os.PathLike):
+        raise BadInput(f"{field}: {shown(location)} is not a path. Give EnergyPlus's folder.", field)
+    path = Path(os.path.expanduser(location)).absolute()  # noqa: PTH111 (pathlib's raises for an unknown user)
+    for candidate in (path / "energyplus.exe", path / "energyplus", path):
+        if (marks := stamp(candidate)) and candidate.is_file():
+            return _asked(str(candidate), field, marks)
+    raise BadInput(f"{field}: there is no EnergyPlus at {path}. Give the executable, or its folder.", field)
+
+
+@lru_cache(8)
+def _asked(path: str, field: str, marks: object) -> Program:
+    try:
+        said = subprocess.run(
+            [path, "--version"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_ANSWER_SECONDS,
+            creationflags=NO_WINDOW,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        cause = getattr(error, "strerror", "it does not answer")
+        raise BadInput(f"{field}: cannot run {path} ({cause}). Give the energyplus executable.", field) from None
+    words = (said.stdout + said.stderr).decode(errors="replace").strip()
+    if not (version := re.search(r"EnergyPlus, Version (\d+\.\d+[\w.-]*)", words)):
+        raise BadInput(
+            f"{field}: asked for its version, {path} says {shown(words)}. Give the energyplus executable.", field
+        )
+    return Program(path, version[1])
