@@ -79,5 +79,16 @@ _LEVERS = [
     _lever("heat_recovery", "Heat recovery", "", "operation", (0, 1), (0, 0.8), (0, 0.92), default=0,
            description="Sensible effectiveness, bypassed when it would not help."),
 ]
+_UNSIMULATED = [
+    _lever("light_transmittance", "Light transmittance", "", "materials", (0, 1), (0.5, 0.8), (0, 1), default=0.7,
+           description="Of the windows, for the daylight factor."),
+    _lever("heating_efficiency", "Heating efficiency", "", "operation", (0.1, 10), (0.8, 0.98), (0.1, 10), True,
+           default=0.9, description="Heat for each unit delivered, over the year: about 3 for a heat pump."),
+    _lever("cooling_efficiency", "Cooling efficiency", "", "operation", (0.1, 20), (2.8, 4.5), (0.1, 20), True,
+           default=3.5, description="Heat removed for each unit of electricity, over the year."),
+]
 # fmt: on
+#: Those that EnergyPlus simulates.
 LEVERS = {lever.variable.name: lever for lever in _LEVERS}
+#: With those that only exact formulas take.
+ALL_LEVERS = LEVERS | {lever.variable.name: lever for lever in _UNSIMULATED}

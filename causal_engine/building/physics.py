@@ -3,7 +3,7 @@
 from .assumptions import LEAKAGE_DIVISOR, PERSON_GAIN, USES
 from .exposure import HALF_REACH, STRETCHES, SURFACES, TURNS, stretch_of
 from .geometry.faces import ORIENTATIONS
-from .inputs import LEVERS
+from .inputs import ALL_LEVERS
 from .nodes import Nodes, by_side
 from .presets import CONSTRUCTIONS
 
@@ -26,10 +26,10 @@ def add_inputs(nodes: Nodes) -> None:
             name, label, least=0, most=1000, default=default, phase="massing", description=description, detail=detail
         )
 
-    choice("use", "Use", list(USES), "office", "massing", "Sets the schedules, and the range of undecided occupancy.")
+    choice("use", "Use", list(USES), "office", "", "Sets the schedules, and the range of undecided occupancy.")
     about = "Sets the range of the undecided U-values, g-value and permeability."
-    choice("construction", "Construction", list(CONSTRUCTIONS), "current practice", "materials", about)
-    nodes.variables |= {name: lever.variable for name, lever in LEVERS.items()}
+    choice("construction", "Construction", list(CONSTRUCTIONS), "current practice", "", about)
+    nodes.variables |= {name: lever.variable for name, lever in ALL_LEVERS.items()}
 
     # A massing sets these, and they keep its form as it is stretched.
     for side in ORIENTATIONS:

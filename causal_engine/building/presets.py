@@ -23,3 +23,5 @@ OCCUPANCIES = {
     "office": {name: LEVERS[name].preset for name in _OCCUPANCY},
     "housing": dict(zip(_OCCUPANCY, [(25.0, 50.0), (3.0, 6.0), (3.0, 6.0)], strict=True)),
 }
+#: The categories that choose among them, and each one's ranges by its level.
+PRESETS = {"use": list(OCCUPANCIES.values()), "construction": list(CONSTRUCTIONS.values())}

@@ -1,197 +1,166 @@
-"""A building on a site: turning a climate and a massing into the starter's facts."""
+"""A building on a site: completing a question with the climate, the defaults and what a massing measures."""
 
-import math
-from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING, Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..arrays import Floats
-from ..errors import BadInput, shown
+from ..errors import BadInput, listed, shown
+from ..model.population import Marginal
 from ..model.scm import Model
-from ..questions.evidence import IDENTITY_TOLERANCE
 from ..questions.question import Change, Question
-from .climate import BEARINGS, Climate
-from .geometry.massing import MAX_FLOORS, ORIENTATIONS, Massing
-from .geometry.storeys import LOWEST_STOREY
+from .climate import Climate
+from .facts import climate_facts
+from .geometry.massing import Massing
+from .inputs import ALL_LEVERS, LEVERS
+from .measuring import Measurer
+from .presets import PRESETS, Ranges
+from .scope import Scope
 
 if TYPE_CHECKING:
     import pandas as pd
 
-HOME = "usa_il_chicago"
-_SIZES = ("floors", "floor_height", "footprint_area")
+_FEWEST_FOR_REGRESSION = 48
+#: By input, what it is needed for.
+_FACTORS = {
+    "heating_efficiency": "heating_energy",
+    "cooling_efficiency": "electricity",
+    "heating_carbon": "carbon",
+    "electricity_carbon": "carbon",
+    "heating_price": "cost",
+    "electricity_price": "cost",
+    "light_transmittance": "daylight_factor",
+}
 
 
-def shape_ratios(massing: Massing, floors: int, stretch: float = 1.0) -> dict[str, float]:
-    """The shape inputs of a massing with so many floors, once it is `stretch` times as tall for its plan."""
-    areas, footprint = massing.areas(stretch), massing.footprint_area
-    facades = areas.facades / (massing.height * stretch * math.sqrt(footprint))
-    return {
-        **{f"facade_ratio_{side}": ratio for side, ratio in zip(ORIENTATIONS, facades.tolist(), strict=True)},
-        "plate_ratio": massing.mean_plate(floors) / footprint,
-        "volume_ratio": massing.volume / (massing.height * footprint),
-        "roof_ratio": areas.roof / footprint,
-        "ground_ratio": areas.ground / footprint,
-        "soffit_ratio": areas.soffit / footprint,
-    }
-
-
-def climate_facts(climate: Climate, bearings: Floats, areas: Floats) -> dict[str, Any]:
-    """The climate nodes, for facades of some bearings. `areas` is (orientation, facade)."""
-    # An orientation without any facade keeps its own sun, in case a question gives it one.
-    bearings, areas = np.r_[bearings, 0, 90, 180, 270], np.hstack([areas, 1e-9 * np.eye(4)])
-    below, part = np.divmod(bearings / (BEARINGS[1] - BEARINGS[0]), 1)
-    rows = np.r_[below, below + 1].astype(int) % len(BEARINGS)
-    weights = np.array([np.bincount(rows, np.r_[side * (1 - part), side * part], len(BEARINGS)) for side in areas])
-    sun = weights @ climate.window_sun / weights.sum(axis=1, keepdims=True)
-    walls = climate.nodes["air_temperature"] + weights.sum(axis=0) @ climate.wall_sun / weights.sum()
-    facts = climate.nodes | {"wall_temperature": walls}
-    facts |= {f"sun_{side}": profile for side, profile in zip(ORIENTATIONS, sun, strict=True)}
-    # The balance's cases are each period for each of four kinds of floor.
-    kinds = {"under_roof": np.repeat([0.0, 1, 0, 1], len(walls)), "on_ground": np.repeat([0.0, 0, 1, 1], len(walls))}
-    return {name: np.tile(value, 4) if np.ndim(value) else value for name, value in facts.items()} | kinds
-
-
-def _floors_for(massing: Massing, floor_area: float) -> int:
-    """The number of floors whose area comes nearest."""
-    most = min(MAX_FLOORS, max(1, int(massing.height / LOWEST_STOREY)))
-    guess = min(round(floor_area * massing.height / massing.volume), most)
-    counts = range(max(1, guess - 4), min(guess + 4, most) + 1)
-    return min(counts, key=lambda floors: abs(floors * massing.mean_plate(floors) - floor_area))
+def marginal_of(name: str, span: tuple[float, float]) -> Marginal:
+    lever = ALL_LEVERS[name]
+    return Marginal.uniform(*span, lever.variable.kind == "count").reaching(*lever.simulated)
 
 
 class Site:
-    """Completes questions with the climate, the defaults and what a massing measures."""
-
     def __init__(
         self,
         model: Model,
         climate: dict[str, Any],
-        preset: str,
-        home: str,
-        widening: dict[str, float],
+        box: dict[str, Any],
+        weights: dict[str, Any],
         reshaping: dict[str, float],
+        refinements: dict[str, Any],
     ) -> None:
-        """`home` identifies the climate that the fit is centred on.
+        """`box` has the shading of the default plan, and `weights` the balance as shipped.
 
-        By outcome, `widening` multiplies intervals in other climates, and `reshaping` those between two forms.
+        `reshaping` multiplies each load's interval between two forms. `refinements` are by a climate's identity.
         """
-        self.reshaping = reshaping
-        self._model, self._climate, self._preset = model, Climate(**climate), preset
-        self._statement = f"An office in the climate of {self._climate.name}."
-        self._widening: Mapping[str, float] = {}
-        self._at_home = self._climate.identity == home
-        if not self._at_home:
-            self._statement += " The model is centred on another climate, so it is less sure here."
-            self._widening = widening
+        self._model, self.climate, self.reshaping = model, Climate.from_dict(climate), reshaping
+        self._identity = self.climate.identity
+        refinement = refinements.get(self._identity, {"weights": weights, "scopes": ()})
+        self._scopes = [Scope(**scope) for scope in refinement["scopes"]]
         defaults = {name: v.default for name, v in model.variables.items() if v.default is not None}
-        defaults |= climate_facts(
-            self._climate, 90.0 * np.arange(4), np.diag([defaults[f"facade_ratio_{s}"] for s in ORIENTATIONS])
-        )
+        defaults |= climate_facts(self.climate) | box | refinement["weights"]
         self.defaults = {name: np.float64(value) for name, value in defaults.items()}
-        self._measured: WeakKeyDictionary[Massing, dict[Any, Any]] = WeakKeyDictionary()
+        self._measurer = Measurer(model, self.climate)
+        self.model_in = cache(self._model_in)
 
     def complete(self, question: Question, massing: Massing | None) -> None:
-        question.assumptions.append(self._statement)
-        question.widening, question.preset = self._widening, self._preset
+        stated, defaults = set(question.given), self.defaults
+        if opened := question.opened & self._model.population.marginals.keys():
+            defaults = {name: value for name, value in defaults.items() if name not in opened}
+        question.presets = self._presets(question.given, question.changes)
+        use, construction = (self._model.variables[n].levels[k] for n, k in zip(PRESETS, question.presets, strict=True))
+        question.preset = f"the preset for {use}, {construction}"
+        kind = "An office" if use == "office" else use.capitalize()
+        question.assumptions.append(f"{kind} in the climate of {self.climate.name}.")
         if massing is None:
             question.assumptions.append(
-                "There is no massing, so the plan is a box with its longer sides north and south."
+                "There is no massing, so the plan is a box in the open, with its longer sides north and south."
             )
-            question.given = self.defaults | question.given
-            return
-        if not isinstance(massing, Massing):
+        elif isinstance(massing, Massing):
+            self._measurer.measure(question, massing)
+        else:
             raise BadInput(f"massing: {shown(massing)} is not a Massing. Make one with Massing.from_3dm.", "massing")
+        question.given = defaults | question.given
+        self._follow_presets(question)
+        if question.outcomes != self._model.outcomes:
+            self._name_factors(question, stated)
+        for scope in self._scopes:
+            if massing is not None and scope.holds(question, self.undecided_ranges(question.given)):
+                question.widening = scope.narrowing
+                question.assumptions.append(f"Refined by {scope.runs} EnergyPlus runs of designs like this one.")
+                break
 
-        floors = self._floors(question, massing)
-        measured = self._measured.setdefault(massing, {})
-        if "climate" not in measured:
-            measured["climate"] = climate_facts(self._climate, massing.bearings, massing.facade_parts)
-        if floors not in measured:
-            measured[floors] = shape_ratios(massing, floors) | {"footprint_area": massing.footprint_area}
-        for name in measured[floors].keys() & question.given.keys():
-            if not math.isclose(question.given[name], measured[floors][name], rel_tol=IDENTITY_TOLERANCE):
-                spelled = self._model.variables[name].spelled
-                raise BadInput(
-                    f"given: {name} = {spelled(question.given[name])} contradicts the massing, which measures "
-                    f"{spelled(measured[floors][name])}. Leave it out, or change it instead of giving it.",
-                    f"given.{name}",
-                )
-        question.given = self.defaults | question.given | measured["climate"] | measured[floors]
-        question.given |= {"floors": float(floors), "floor_height": massing.height / floors}
-        if not massing.is_plain and floors != massing.floors:
-            massing = measured.get(("divided", floors)) or measured.setdefault(
-                ("divided", floors), massing.divided(floors)
-            )
-        self._follow_the_stretch(question, massing)
-        question.assumptions += [*massing.remarks, "Nothing shades the massing, not even its own wings."]
-        if "floors" in question.changes and not massing.is_plain:
-            question.assumptions.append(
-                "A change of floors stretches what is above the ground, and keeps the mean floor height."
-            )
+    def align(self, first: Question, second: Question) -> None:
+        """Two designs share their draws, which they cannot under different presets. Each then takes typical values."""
+        for ranges, one, other in zip(PRESETS.values(), first.presets, second.presets, strict=True):
+            for question, level in ((first, one), (second, other)) if one != other else ():
+                question.given = _typical(ranges[level]) | question.given
+        if first.presets != second.presets:
+            second.assumptions.append("The presets differ, so what they leave undecided takes each one's middle value.")
+        if first.widening is not second.widening:
+            second.widening = {}
+            second.assumptions = [line for line in second.assumptions if not line.startswith("Refined by")]
+
+    def undecided_ranges(self, given: dict[str, Any]) -> Ranges:
+        """For each simulated lever that has neither a value nor a default. A given value of None lifts a default."""
+        spans = _spans(self._presets({k: v for k, v in given.items() if v is not None}, {}))
+        return {name: spans[name] for name in LEVERS if given.get(name, self.defaults.get(name)) is None}
 
     def comparable(self, runs: "pd.DataFrame") -> "pd.DataFrame":
-        """The starter's runs that were simulated at this site."""
-        if not self._at_home:
+        """The runs that were simulated at this site."""
+        own = runs[(runs["site"] == self._identity) & (runs["source"] == "own") & (runs["failure"] == "")]
+        if len(own) < _FEWEST_FOR_REGRESSION:
             raise BadInput(
-                f"weather: the starter has too few runs in {self._climate.name} for a regression. Leave it out.",
-                "weather",
+                f"study: a regression needs {_FEWEST_FOR_REGRESSION} runs of your own in {self.climate.name}, and there "
+                f"are {len(own)}. Add them with `katydid simulate`, or ask EnergyPlus itself with `katydid verify`.",
+                "study",
             )
-        return runs[runs["climate"] == HOME]
+        return own.loc[:, (own.nunique() > 1) | own.columns.isin(self._model.outcomes)]
 
-    def _floors(self, question: Question, massing: Massing) -> int:
-        height, floors = question.given.get("floor_height"), question.given.get("floors")
-        if massing.storeys_stated:
-            if floors is None and height is None:
-                question.assumptions += [note for note in massing.notes if note not in massing.remarks]
-                return massing.floors
-            if massing.count_floors(height, floors) != massing.floors:
-                name = "floor_height" if floors is None else "floors"
-                raise BadInput(
-                    f"given: {name} = {question.given[name]:g} contradicts the massing's {massing.floors} floors of "
-                    f"{massing.floor_height:.3g} m. State the storeys in one place only.",
-                    f"given.{name}",
-                )
-        unstated = floors is None and height is None
-        by_area = unstated and "floor_area" in question.given
-        count = _floors_for(massing, question.given["floor_area"]) if by_area else massing.count_floors(height, floors)
-        storeys = massing.storeys_in_words(count)
-        if by_area:
-            question.assumptions.append(f"{storeys}, to match the given floor area.")
-        elif unstated:
-            question.assumptions.append(massing.notes[0])
-        elif height and floors is None and not math.isclose(count * height, massing.height, rel_tol=1e-3):
-            question.assumptions.append(f"{storeys}, the nearest to the given {height:g} m.")
-        return count
+    def _presets(self, given: dict[str, Any], changes: dict[str, Change]) -> tuple[int, ...]:
+        """The levels before any change."""
+        facts = given | {name: before for name, (before, _) in changes.items() if before is not None}
+        values = {name: facts.get(name, self.defaults[name]) for name in PRESETS}
+        encoded = self._model.variables
+        return tuple(int(encoded[name].encoded(v, "given") if isinstance(v, str) else v) for name, v in values.items())
 
-    def _follow_the_stretch(self, question: Question, massing: Massing) -> None:
-        """Storeys cut a form at new heights, slopes steepen and buried walls grow: ratios move with the sizes."""
-        leaders = [name for name in (*_SIZES, "height") if name in question.changes]
-        if not leaders or not (massing.has_slopes or massing.depth > 0 or "floors" in leaders):
-            return
-        sides: list[dict[str, float]] = []
-        heights: list[float] = []
-        for side in (0, 1):
-            stated = {name: question.changes[name][side] for name in leaders}
-            size = {name: question.given[name] for name in _SIZES} | {k: v for k, v in stated.items() if v is not None}
-            held = side and "height" in question.hold
-            heights.append(heights[0] if held else size.get("height", size["floors"] * size["floor_height"]))
-            floors = int(size["floors"])
-            if (
-                floors < massing.floors
-                and massing.depth > 0
-                and floors * massing.floor_height < massing.depth + LOWEST_STOREY
-            ):
-                raise BadInput(
-                    f"change: with {floors} floors, only the basement is left. Keep one more.", "change.floors"
-                )
-            form = massing if massing.is_plain else massing.with_floors(floors)
-            stretch = heights[side] / form.height / math.sqrt(size["footprint_area"] / massing.footprint_area)
-            sides.append(shape_ratios(form, floors, max(stretch, 1e-9)))
-        for name, before in sides[0].items():
-            moves = not all(math.isclose(side[name], question.given[name], rel_tol=1e-9) for side in sides)
-            if moves and name not in question.changes:
-                question.changes[name] = Change(before, before if name in question.hold else sides[1][name])
-                question.hold -= {name}
-                question.followers[name] = leaders[0]
+    def _model_in(self, presets: tuple[int, ...]) -> Model:
+        marginals = {name: marginal_of(name, span) for name, span in _spans(presets).items()}
+        return replace(self._model, population=replace(self._model.population, marginals=marginals))
+
+    def _follow_presets(self, question: Question) -> None:
+        """A new construction replaces the envelope. A new use replaces only the occupancy that is undecided."""
+        for name in PRESETS.keys() & question.changes.keys():
+            before, after = question.changes[name]
+            if after == (question.given[name] if before is None else before):
+                continue
+            old, new = {} if before is None else _typical(PRESETS[name][int(before)]), _typical(PRESETS[name][int(after)])
+            kept = {*question.changes, *question.hold, *(question.given if name == "use" else ())}
+            moved = [lever for lever in new if lever not in kept]
+            for lever in moved:
+                question.changes[lever], question.followers[lever] = Change(old.get(lever), new[lever]), name
+            variables = self._model.variables
+            values = [f"{lever} becomes {variables[lever].spelled(new[lever])}" for lever in moved]
+            question.assumptions += [f"With the new {name}, {listed(values)}."] if moved else []
+
+    def _name_factors(self, question: Question, stated: set[str]) -> None:
+        asked = {name for outcome in question.outcomes for name in (outcome, *self._model.ancestors[outcome])}
+        assumed = [
+            f"{name} = {self._model.variables[name].spelled(question.given[name])}"
+            for name, outcome in _FACTORS.items()
+            if outcome in asked and name in question.given and name not in (*stated, *question.changes)
+        ]
+        question.assumptions += [f"Unless you give them: {listed(assumed)}."] if assumed else []
+        if "daylight_factor" in asked:
+            question.assumptions.append("The daylight factor is an estimate by formula, and its error is not counted.")
+
+
+def _spans(presets: tuple[int, ...]) -> Ranges:
+    spans = {name: lever.preset for name, lever in ALL_LEVERS.items()}
+    for ranges, level in zip(PRESETS.values(), presets, strict=True):
+        spans |= ranges[level]
+    return spans
+
+
+def _typical(ranges: Ranges) -> dict[str, float]:
+    return {name: round((low + high) / 2, 6) for name, (low, high) in ranges.items()}

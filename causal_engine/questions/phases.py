@@ -23,6 +23,7 @@ class Phase:
                 )
         early = [name for name in question.given if name in self.later]
         question.given = {name: value for name, value in question.given.items() if name not in self.later}
+        question.opened |= set(early)
         labels = [model.variables[name].label for name in early]
         rest = f": {listed(labels)} stay{'s' * (len(labels) == 1)} undecided, though given." if early else "."
         question.assumptions.append(f"Asked at the {self.name} phase{rest}")

@@ -1,7 +1,8 @@
 """Outcomes for a table of designs."""
 
 import difflib
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -23,15 +24,48 @@ from .evidence import IDENTITY_TOLERANCE, check_ties, size_of
 _CELLS_AT_ONCE = 2048  # rows times draws: small enough to stay in cache
 
 
-def predict(model: Model, designs: pd.DataFrame, defaults: Mapping[str, Any], later: Collection[str]) -> pd.DataFrame:
-    """The designs with a column for each outcome. Inputs without a column, or settled `later`, are averaged over."""
+def predict(
+    model: Model,
+    designs: pd.DataFrame,
+    outcomes: tuple[str, ...],
+    later: Collection[str],
+    defaults: Mapping[str, Any],
+    presets: Sequence[str],
+    model_in: Callable[[tuple[int, ...]], Model],
+) -> pd.DataFrame:
+    """The designs with a column for each outcome. Inputs without a column, or settled `later`, are averaged over.
+
+    `model_in` gives the model that draws them, for the levels of the categories named in `presets`.
+    """
     if not isinstance(designs, pd.DataFrame):
         raise BadInput(
             f"designs: {shown(designs)} is not a DataFrame. Give one, with a row for each design.", "designs"
         )
-    causes = frozenset().union(*(model.ancestors[name] for name in model.outcomes))
+    model = replace(model, outcomes=outcomes) if outcomes != model.outcomes else model
+    causes = frozenset().union(*(model.ancestors[name] for name in outcomes))
     columns = {name: values for name, values in _columns(model, designs, causes).items() if name not in later}
-    known = {*columns, *defaults}
+    counts = [len(model.variables[name].levels) for name in presets] or [1]
+    levels = [np.int64(columns.get(name, defaults[name])) for name in presets] or [0]
+    settings = np.broadcast_to(np.ravel_multi_index(levels, counts), len(designs))
+    results, outside = np.empty((len(designs), len(outcomes))), dict[str, str]()
+    for setting in np.unique(settings).tolist() or [0]:
+        chosen = tuple(map(int, np.unravel_index(setting, counts)))
+        rows = slice(None) if (among := settings == setting).all() else among
+        own = {name: values[rows] for name, values in columns.items() if name not in presets}
+        fixed = {**defaults, **dict(zip(presets, map(np.float64, chosen), strict=False))}
+        drawing = replace(model, population=model_in(chosen).population) if presets else model
+        results[rows] = _outcomes(drawing, own, fixed, designs.index[rows], outside)
+    predicted = designs.copy()
+    predicted[list(outcomes)] = results
+    predicted.attrs["warnings"] = [f"{finding}, so some rows are extrapolated." for finding in outside.values()]
+    return predicted
+
+
+def _outcomes(
+    model: Model, columns: dict[str, Floats], defaults: Mapping[str, Any], index: pd.Index, outside: dict[str, str]
+) -> Floats:
+    """What lies outside the data is added to `outside`."""
+    known, causes = {*columns, *defaults}, frozenset().union(*(model.ancestors[name] for name in model.outcomes))
 
     # A measured mediator is taken as it is. A formula's column must agree with it, or it is stale.
     worlds = Worlds(model, [name for name in columns if not isinstance(model.mechanisms.get(name), Formula)])
@@ -55,25 +89,21 @@ def predict(model: Model, designs: pd.DataFrame, defaults: Mapping[str, Any], la
 
     check_ties(model, columns, "designs")
 
-    results = np.empty((len(designs), len(model.outcomes)))
+    results = np.empty((len(index), len(model.outcomes)))
     outcome_columns = [watched.index(name) for name in model.outcomes]
-    outside: dict[str, str] = {}
     size = max(1, _CELLS_AT_ONCE // (model.population.draw_count if drawn else 1))
-    for start in range(0, len(designs), size):
+    for start in range(0, len(index), size):
         rows = slice(start, start + size)
         given = {name: values[rows, None, None] if drawn else values[rows, None] for name, values in columns.items()}
         draws = model.population.draws(given, drawn) if drawn else {}
         (table,) = program.run({**draws, **defaults, **given})
         table = table if drawn else table[..., None, :]
         table = np.broadcast_to(table, (len(results[rows]), *table.shape[-2:]))
-        outside |= {name: warning for name, _, warning in support.check(table, designs.index[rows])}
+        outside |= {name: warning for name, _, warning in support.check(table, index[rows])}
         for name in derived:
-            _check_agrees(model, name, columns[name][rows], table[..., watched.index(name)], designs.index[rows])
+            _check_agrees(model, name, columns[name][rows], table[..., watched.index(name)], index[rows])
         results[rows] = table[..., outcome_columns].mean(axis=1)
-    predicted = designs.copy()
-    predicted[list(model.outcomes)] = results
-    predicted.attrs["warnings"] = [f"{finding}, so some rows are extrapolated." for finding in outside.values()]
-    return predicted
+    return results
 
 
 def _columns(model: Model, designs: pd.DataFrame, causes: frozenset[str]) -> dict[str, Floats]:

@@ -30,6 +30,7 @@ class Shape(NamedTuple):
     hold: frozenset[str]
     outcomes: tuple[str, ...]
     mode: Mode
+    presets: tuple[int, ...] = ()  # the levels of the categories that choose what undecided inputs are drawn from
 
 
 @dataclass(slots=True)
@@ -42,21 +43,21 @@ class Question:
     followers: dict[str, str] = field(default_factory=dict)
     assumptions: list[str] = field(default_factory=list)
     preset: str = ""  # the name of the ranges that undecided inputs are drawn from
-    #: By learned variable, the factor by which intervals must widen in a setting that the fit never saw.
+    presets: tuple[int, ...] = ()  # as in `Shape`
+    opened: frozenset[str] = frozenset()  # inputs that are to stay undecided, even if they have a default
+    #: By learned variable, a factor on its intervals, in a setting that is less well known than usual, or better.
     widening: Mapping[str, float] = field(default_factory=dict)
 
     def shape(self, mode: Mode = "paths") -> Shape:
         changes = [(name, before is not None, after is not None) for name, (before, after) in self.changes.items()]
-        return Shape(frozenset(self.given), frozenset(changes), self.hold, self.outcomes, mode)
+        return Shape(frozenset(self.given), frozenset(changes), self.hold, self.outcomes, mode, self.presets)
 
 
 def read_design(model: Model, given: Any, outcomes: Any) -> Question:
     """A question that changes nothing yet. A given value of None leaves that input undecided."""
-    facts = {
-        variable.name: _encoded(model, variable, value, "given")
-        for variable, value in _entries(model, given, "given")
-        if value is not None
-    }
+    entries = _entries(model, given, "given")
+    facts = {v.name: _encoded(model, v, value, "given") for v, value in entries if value is not None}
+    opened = frozenset(variable.name for variable, value in entries if value is None)
     named = tuple(dict.fromkeys(_names(model, outcomes, "outcomes")))
     for name in named:
         if len(model.variables[name].levels) > 2:
@@ -65,7 +66,7 @@ def read_design(model: Model, given: Any, outcomes: Any) -> Question:
                 "Name a number, or a yes/no column for the level that matters.",
                 "outcomes",
             )
-    return Question(facts, {}, frozenset(), named or model.outcomes)
+    return Question(facts, {}, frozenset(), named or model.outcomes, opened=opened)
 
 
 def read_question(model: Model, change: Any, given: Any, hold: Any, outcomes: Any) -> Question:

@@ -68,6 +68,7 @@ class Library:
         self.jobs = Jobs()
         # An edit should not wait for another study's search.
         self.learner, self.editor = Worker(), Worker()
+        self.simulator, self.verifier = Worker(), Worker()
         self._at_site = lru_cache(_SITES_KEPT)(lambda study, weather: study.at(self.weather[weather]))
         self._at_file = lru_cache(_SITES_KEPT)(
             lambda study, path, stamp: study.at(climate_in(read_bytes(path, "weather", MAX_EPW_BYTES)))

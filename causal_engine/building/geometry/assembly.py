@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import BadInput, listed
-from .context import Context, context_meshes
+from .neighbours import neighbours_of
 from .options import Spacing, read_options
 from .placing import Frame, ground_level
 from .sections import Body
@@ -35,8 +35,10 @@ def assembled(meshes: list[Mesh], owners: Sequence[int], scale: float, given: Ma
         stacks = stacked([(solid, spacings[owner]) for owner, solid in solids.items()], depth)
         floor_height, floors = None, floors_to_the_top(stacks)
         remarks += _storey_remarks({owner: spacings[owner] for owner in solids}, stacks)
-    around = [] if given.get("context") is None else context_meshes(given["context"])
-    context = Context.of(around, range(len(around)), frame) if around else None
+    neighbours = neighbours_of(given.get("context"))
+    context = neighbours and neighbours.around([body.mesh, *shells.meshes], frame, depth)
+    if context is None and given.get("context") is not None:
+        remarks.append("The context is empty, so the massing stands alone.")
     place = {"frame": frame, "north": north, "depth": depth, "context": context}
     return place | {"body": body, "floor_height": floor_height, "floors": floors, "stacks": stacks, "remarks": remarks}
 

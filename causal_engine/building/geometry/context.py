@@ -1,26 +1,22 @@
 """What stands around a massing, and where it touches the walls."""
 
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...arrays import Floats, Integers
-from ...errors import BadInput
+from ...arrays import Flags, Floats, Integers
 from .cuts import beyond, cuts
-from .placing import Frame
-from .triangles import Mesh, joined, triangulated
+from .storeys import LOWEST_STOREY
+from .triangles import lengths
 
-MAX_CONTEXT_FACES = 200_000
 TOUCH = 0.1  # m: a neighbour this near to a wall touches it
-_THINNEST = 0.6  # m from bottom to top: anything thinner is a canopy or a balcony
+_LOWEST = 0.6  # m: what stands on the ground and is lower is a kerb or a step
 _NARROWEST = 0.05  # m of wall
 _WIDEST = 2.0  # m of wall that one probe stands for, where a neighbour's top slopes
 
 Point = tuple[float, float]
+Span = tuple[float, float]
 
 
 class Strip(NamedTuple):
@@ -28,102 +24,103 @@ class Strip(NamedTuple):
 
     start: Point
     end: Point
-    touched: list[tuple[float, float]]
+    touched: list[Span]
 
 
-class Context:
-    """Triangles in the massing's own metres, open or closed and in any winding. `parts` numbers their objects."""
+class Context(NamedTuple):
+    """Triangles in the massing's own metres, open or closed and in any winding. A part is a connected piece."""
 
-    def __init__(self, corners: Floats, parts: Integers) -> None:
-        self.corners, self.parts = corners, parts
+    corners: Floats
+    parts: Integers  # of each triangle
+    is_upright: Flags  # of each triangle
+    boxes: Floats  # (lowest or highest corner, part, axis)
+    is_building: Flags  # of each part: it has an inside, which trees, terrain and fences have not
+    ground: float
 
-    @classmethod
-    def of(cls, meshes: Sequence[Mesh], owners: Sequence[int], frame: Frame) -> Self:
-        points, triangles = joined(meshes)
-        if len(triangles) > 2 * MAX_CONTEXT_FACES:
-            raise too_many_faces()
-        parts = np.repeat(owners, [len(faces) for _, faces in meshes])
-        return cls(((points - frame.origin) * frame.scale).take(triangles, axis=0), parts)
+    def scaled(self, factors: Floats, shift: Floats) -> Self:
+        corners, boxes = self.corners * factors + shift, self.boxes * factors + shift
+        return self._replace(corners=corners, boxes=boxes, ground=self.ground * factors[2] + shift[2])
 
-    def moved(self, plan: float, rise: float) -> Self:
-        return type(self)(self.corners * (plan, plan, 1) + (0, 0, rise), self.parts)
+    def gaps(self, points: Floats) -> Floats:
+        """In plan, from each part's box to the box around some points."""
+        low, high = self.boxes[..., :2]
+        return lengths(np.maximum(low - points[:, :2].max(axis=0), points[:, :2].min(axis=0) - high).clip(0))
+
+    def only(self, kept: Flags) -> Self:
+        """Some of the triangles."""
+        used, parts = np.unique(self.parts[kept], return_inverse=True)
+        rest = self.is_upright[kept], self.boxes[:, used], self.is_building[used], self.ground
+        return type(self)(self.corners[kept], parts, *rest)
 
     def near(self, points: Floats) -> Self:
-        """What could touch anything within the plan's box around some points."""
-        least, most = self._boxes
-        low, high = points[:, :2].min(axis=0) - TOUCH, points[:, :2].max(axis=0) + TOUCH
-        kept = (least[0] <= high[0]) & (least[1] <= high[1]) & (most[0] >= low[0]) & (most[1] >= low[1])
-        return type(self)(self.corners[kept], self.parts[kept])
+        """What could touch a wall within the plan's box around some points."""
+        return self.only((self.gaps(points) <= TOUCH)[self.parts] & (self.is_building[self.parts] | self.is_upright))
 
     def strips(self, start: Point, end: Point) -> list[Strip]:
-        """A wall, given in plan, in lengths that are touched alike."""
+        """A wall, given in plan with the outside on its right, in lengths that are touched alike."""
         ends, length = np.array([start, end]), math.dist(start, end)
-        near, heading = self.near(ends), (ends[1] - ends[0]) / length
-        if not len(near.corners):
+        is_near = self.gaps(ends) <= TOUCH
+        if not is_near.any():
             return [Strip(start, end, [])]
-        plan = near.corners[..., :2] - start
-        places, depths = (plan @ heading).T, (plan @ (heading[1], -heading[0])).T
+        near, heading = np.flatnonzero(is_near[self.parts]), (ends[1] - ends[0]) / length
+        x, y, heights = self.corners[near].T
+        beside = np.ones(len(near), dtype=bool)
+        for axis, (low, high) in zip((x, y), np.sort(ends, axis=0).T, strict=True):
+            beside &= (axis.min(axis=0) <= high + TOUCH) & (axis.max(axis=0) >= low - TOUCH)
+        x, y = x - start[0], y - start[1]
+        places, depths = x * heading[0] + y * heading[1], x * heading[1] - y * heading[0]
+        marks = [places[:, beside].ravel(), np.arange(0, length, _WIDEST), _entries(places, depths, self.is_upright[near])]
         stops = [0.0]
-        for place in np.unique(np.r_[places.ravel(), np.arange(0, length, _WIDEST)]).tolist():
+        for place in np.unique(np.concatenate(marks)).tolist():
             if stops[-1] + _NARROWEST <= place <= length - _NARROWEST:
                 stops.append(place)
         stops.append(length)
-        found = near._touches(places, depths, (np.array(stops[1:]) + stops[:-1]) / 2)
+        probes = (np.array(stops[1:]) + stops[:-1]) / 2
+        probe, triangle, depth, height = cuts(places, depths, heights, probes)
+        spans: list[list[Span]] = [[] for _ in probes]
+        for k, low, high in zip(*self._touches(probe, near[triangle], depth, height), strict=True):
+            spans[k].append((low, high))
+        found = [self._merged(span) for span in spans]
         kept = [k for k, touched in enumerate(found) if not k or touched != found[k - 1]]
         points = [start, *(tuple((ends[0] + stops[k] * heading).tolist()) for k in kept[1:]), end]
         return [Strip(points[n], points[n + 1], found[k]) for n, k in enumerate(kept)]
 
-    def _touches(self, places: Floats, depths: Floats, probes: Floats) -> list[list[tuple[float, float]]]:
-        """At each probe, every object spans from the lowest to the highest of its points that are within reach."""
-        probe, triangle, depth, height = cuts(places, depths, self.corners[..., 2].T, probes)
-        reached = (depth.min(axis=0) <= TOUCH) & (depth.max(axis=0) >= -TOUCH)
-        depth, height = beyond(depth[:, reached], height[:, reached], -TOUCH)
-        _, height = beyond(-depth, height, -TOUCH)
-        spans: list[dict[int, list[float]]] = [{} for _ in probes]
-        parts = self.parts[triangle[reached]].tolist()
-        for k, part, pair in zip(probe[reached].tolist(), parts, height.T.round(4).tolist(), strict=True):
-            spans[k].setdefault(part, []).extend(pair)
-        return [_merged([(min(heights), max(heights)) for heights in span.values()]) for span in spans]
+    def _touches(self, probe: Integers, triangle: Integers, depth: Floats, height: Floats) -> list[list]:
+        """The probes, lows and highs at which a wall is inside a building, or has a face against it.
 
-    @cached_property
-    def _boxes(self) -> tuple[Floats, Floats]:
-        plan = self.corners[..., :2].transpose(1, 2, 0).copy()
-        return plan.min(axis=0), plan.max(axis=0)
+        Going up each probe, a part's faces are counted: those ahead of the wall, those behind, those deep behind, and
+        those against it. A point is inside if the counts on both sides are odd, whether or not there are caps.
+        """
+        against = self.is_upright[triangle] & (np.abs(depth).min(axis=0) <= TOUCH)
+        pieces = [(against, height[:, against])]
+        for reach, limit in ((depth, TOUCH), (-depth, -TOUCH), (-depth, TOUCH)):
+            kept = reach.max(axis=0) > limit
+            pieces.append((kept, beyond(reach[:, kept], height[:, kept], limit)[1]))
+        levels = np.concatenate([np.sort(ends, axis=0).ravel() for _, ends in pieces]).round(4)
+        cut = np.concatenate([np.tile(np.flatnonzero(kept), 2) for kept, _ in pieces])
+        steps = np.kron(np.eye(4, dtype=int), [[1], [-1]]).repeat(np.repeat([k.sum() for k, _ in pieces], 2), axis=0)
+        order = np.lexsort((levels, self.parts[triangle[cut]], probe[cut]))
+        cut, levels, (touching, ahead, behind, deep) = cut[order], levels[order], steps[order].cumsum(axis=0).T
+        inside = self.is_building[self.parts[triangle[cut]]] & (ahead * behind % 2 == 1)
+        # A face that has its own building behind it is flush with the wall, not against it.
+        at = np.flatnonzero((inside | ((touching > 0) & (deep % 2 == 0)))[:-1] & (np.diff(levels) > 0))
+        return [probe[cut[at]].tolist(), levels[at].tolist(), levels[at + 1].tolist()]
 
-
-def _merged(spans: list[tuple[float, float]]) -> list[tuple[float, float]]:
-    merged: list[tuple[float, float]] = []
-    for low, high in sorted(spans):
-        if merged and low <= merged[-1][1] + TOUCH:
-            low, high = merged[-1][0], max(merged.pop()[1], high)
-        merged.append((low, high))
-    return [(low, high) for low, high in merged if high - low >= _THINNEST]
-
-
-def too_many_faces() -> BadInput:
-    advice = "Keep what is near, or mesh it more coarsely."
-    return BadInput(f"context: it has over {MAX_CONTEXT_FACES:,} faces. {advice}", "context")
-
-
-def context_meshes(context: Any) -> list[Mesh]:
-    """A user's context: a list of (vertices, faces) pairs, or of COMPAS meshes or shapes."""
-    meshes = []
-    for item in context if isinstance(context, list | tuple) else [context]:
-        pair = item.to_vertices_and_faces() if hasattr(item, "to_vertices_and_faces") else item
-        if not isinstance(pair, list | tuple) or len(pair) != 2:
-            raise BadInput(
-                "context: it is not a list of (vertices, faces) pairs or COMPAS shapes. Give one.", "context"
-            )
-        with about_context():
-            meshes.append(triangulated(*pair))
-    return meshes
+    def _merged(self, spans: list[Span]) -> list[Span]:
+        """Less what is too low to be a building, such as a canopy or a balcony."""
+        merged: list[Span] = []
+        for low, high in sorted(spans):
+            if merged and low <= merged[-1][1] + TOUCH:
+                low, high = merged[-1][0], max(merged.pop()[1], high)
+            merged.append((low, high))
+        return [
+            (low, high)
+            for low, high in merged
+            if high - max(low, self.ground) >= (_LOWEST if low <= self.ground + TOUCH else LOWEST_STOREY)
+        ]
 
 
-@contextmanager
-def about_context() -> Iterator[None]:
-    """Words the refusals of what reads a massing for its context."""
-    try:
-        yield
-    except BadInput as error:
-        fault = str(error).partition(":")[2].replace("a closed solid", "a surface or a solid")
-        raise BadInput(f"context:{fault}", "context") from None
+def _entries(places: Floats, depths: Floats, is_upright: Flags) -> Floats:
+    """The places where a neighbour's walls pass through the line of a wall."""
+    passing = is_upright & (depths.min(axis=0) < -TOUCH)
+    return cuts(depths[:, passing], places[:, passing], places[:, passing], np.zeros(1)).along[0]

@@ -135,7 +135,7 @@ def _closed(points: Floats, triangles: Integers, owner: Integers) -> _Sides:
     """Close seams, inside each mesh before across meshes, so that solids which touch stay apart."""
     sides = _Sides(triangles)
     for apart in (owner, np.zeros_like(owner)):
-        for weld in (_coincident, _within_tolerance):
+        for weld in (coincident, _within_tolerance):
             if not len(sides.open):
                 return sides
             loose = sides.loose_vertices(len(points))
@@ -149,7 +149,7 @@ def _closed(points: Floats, triangles: Integers, owner: Integers) -> _Sides:
     return sides
 
 
-def _coincident(points: Floats) -> Integers:
+def coincident(points: Floats) -> Integers:
     cells = np.round(points / _SAME_POINT)
     order = np.lexsort(cells.T)
     group = np.zeros(len(points), dtype=np.int64)

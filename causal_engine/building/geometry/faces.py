@@ -7,13 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Flags, Floats, Integers
+from .samples import ROOF, Samples, evenly, scattered
 from .triangles import area_vectors, lengths, split_at
 
 ORIENTATIONS = ("north", "east", "south", "west")
 GROUND_BAND = 0.05  # m: what is this near the ground is level with it
 STEEPEST_ROOF = math.cos(math.radians(60)) + 1e-9  # steeper than 60° is facade
-_CLEARANCE = 0.01  # m
-_GOLDEN = (5**0.5 - 1) / 2
 
 
 class Areas(NamedTuple):
@@ -82,30 +81,16 @@ class Faces:
         sloping = self._is_roof & (np.abs(self._vectors[:, :2]).sum(axis=1) > 1e-9)
         return self.corners[self._is_facade | self._is_soffit | sloping]
 
-    def samples(self, on_facade: int, on_roof: int) -> tuple[Floats, Floats, Integers, Floats]:
-        """Points spread evenly over each orientation's facades and then the roof, just clear of them.
+    def samples(self, count: int) -> Samples:
+        """So many points on each orientation's facades, and on the roof."""
+        areas = np.zeros((ROOF + 1, len(self.corners)))
+        areas[:ROOF, self._is_facade], areas[ROOF] = self.facade_parts, self._is_roof * lengths(self._vectors)
+        return evenly(self.corners, self._vectors, areas, count)
 
-        With each come its normal in plan, which of the five it is on, and the area that it stands for.
-        """
-        sizes = lengths(self._vectors)
-        order = np.argsort(self.bearings, kind="stable")
-        facades, roofs = np.flatnonzero(self._is_facade)[order], np.flatnonzero(self._is_roof)
-        kinds = np.repeat(np.arange(5), [on_facade] * 4 + [on_roof])
-        areas = np.r_[self.facade_parts[:, order].ravel(), sizes[roofs]]
-        totals = np.r_[self.areas.facades, self.areas.roof]
-        present = np.flatnonzero(totals[kinds] > 1e-6)
-        counts, kinds = np.bincount(kinds)[kinds[present]], kinds[present]
-        places = (totals.cumsum() - totals)[kinds] + totals[kinds] * (present - on_facade * kinds + 0.5) / counts
-        entries = (reached := areas.cumsum()).searchsorted(places)
-        triangles = np.r_[np.tile(facades, 4), roofs][entries]
-        # From the corner that is alone at its height, so that heights are spread evenly too.
-        corners = self.corners[triangles]
-        apex = np.abs(corners[:, [1, 2, 0], 2] - corners[:, [2, 0, 1], 2]).argmin(axis=1)
-        a, b, c = (corners[np.arange(len(apex)), (apex + k) % 3] for k in range(3))
-        out, aside = np.sqrt((reached[entries] - places) / areas[entries]), present * _GOLDEN % 1
-        normals = self._vectors[triangles] / sizes[triangles, None]
-        points = a + out[:, None] * (b - a + aside[:, None] * (c - b)) + _CLEARANCE * normals
-        return points, normals[:, :2] * (kinds < 4)[:, None], kinds, totals[kinds] / counts
+    def on_lids(self, count: int, upwards: bool) -> tuple[Floats, float]:
+        """Points on the roofs or else on the undersides, and the area in plan that each stands for."""
+        areas = (self._vectors[:, 2] * (1 if upwards else -1)).clip(0) * ~self._is_facade
+        return scattered(self.corners, areas[None], count)[0][0], float(areas.sum() / count)
 
     def single_underside(self) -> float | None:
         """The plan area of what faces down, if it is all at the lowest level and so cannot overlap."""

@@ -12,6 +12,7 @@ from ...arrays import Floats, Integers
 from ...errors import BadInput, shown
 from ...files import read_bytes
 from .assembly import assembled, height_of
+from .contacts import contact_remarks
 from .context import Context
 from .faces import ORIENTATIONS, Areas, Faces
 from .options import MAX_FLOORS, positive, within_limit
@@ -64,7 +65,6 @@ class Massing:
     has_slopes: bool
     bearings: Floats  # of each facade triangle, in degrees clockwise from north
     facade_parts: Floats  # area of each facade triangle within each orientation
-    remarks: list[str]  # the notes that hold however many floors there are
 
     def __init__(
         self,
@@ -82,7 +82,7 @@ class Massing:
         """Measure a body whose lowest point is at z = 0. Without `stacks` its storeys are equal."""
         self._body, self._frame, self._stacks, self._asked_height = body, frame, stacks, floor_height
         (self.vertices, self.triangles), self.context = body.mesh, context
-        self.north, self.depth, self.height, self.remarks = north, depth, height_of(body), list(remarks)
+        self.north, self.depth, self.height, self._remarks = north, depth, height_of(body), list(remarks)
         self.faces = faces = Faces(*body.mesh, north, depth)
         self.volume, self.has_slopes = faces.volume, faces.has_slopes
         self.bearings, self.facade_parts = faces.bearings, faces.facade_parts
@@ -138,7 +138,7 @@ class Massing:
         around = list(context) if isinstance(context, list | tuple) else [context]
         layers = [item for item in around if isinstance(item, str)]
         found = read_3dm(file if isinstance(file, bytes) else read_bytes(file, "massing"), layer, layers)
-        options["context"] = found.context + [item for item in around if not isinstance(item, str | None)]
+        options["context"] = found.context + [item for item in around if not isinstance(item, str)] if layers else context
         scale = found.metres_per_unit if unit is None else metres_per(unit)
         if scale is None:
             raise BadInput("unit: the file has no standard unit. Set one in Rhino, or give the unit.", "unit")
@@ -164,6 +164,11 @@ class Massing:
             return list(self.remarks)
         advice = f"assuming about {ASSUMED_FLOOR_HEIGHT} m. Give floors or floor_height."
         return [f"{self.storeys_in_words(self.floors)}, {advice}", *self.remarks]
+
+    @cached_property
+    def remarks(self) -> list[str]:
+        """The notes that hold however many floors there are."""
+        return self._remarks + (contact_remarks(self, self.context) if self.context else [])
 
     @property
     def bounds(self) -> tuple[Floats, Floats]:
@@ -280,8 +285,13 @@ class Massing:
         return self._frame.outlines(self._plates)
 
     def surfaces(self) -> dict[str, Floats]:
-        """Triangle corners, (n, 3, 3), by orientation, "roof", "ground" and "soffit", in the model's coordinates."""
-        return {kind: self._frame.placed(corners) for kind, corners in self.faces.by_kind().items()}
+        """Triangle corners, (n, 3, 3), by orientation, "party", "roof", "ground" and "soffit", in the model's place."""
+        kinds = self.faces.by_kind()
+        if self.party_walls and self.party_wall_area:
+            sides = {side: self.party_walls.divided(kinds[side]) for side in ORIENTATIONS if side in kinds}
+            kinds |= {side: facade for side, (facade, _) in sides.items()}
+            kinds["party"] = np.concatenate([party for _, party in sides.values()])
+        return {kind: self._frame.placed(corners) for kind, corners in kinds.items() if len(corners)}
 
     def as_storeys(self) -> Self:
         """The stack of prisms that EnergyPlus simulates. It is the same form wherever steps fall on floor levels."""
@@ -310,7 +320,7 @@ class Massing:
         The context keeps its heights, and is scaled in plan too, so that what touched still touches.
         """
         plan, height = math.sqrt(footprint_area / self.footprint_area), floor_height * floors
-        depth = self.depth * floor_height / self.floor_height
+        depth = self.depth * (floor_height / self.floor_height if self.depth > 0 else 1)
         if floors < self.floors and height - depth < LOWEST_STOREY:
             depth = self.depth * height / self.height
         stretch = Stretch(plan, (self.depth, self.height), (depth, height))
@@ -335,6 +345,6 @@ class Massing:
 
     def _like(self, body: Body, floors: int, depth: float, stacks: Sequence[Stack] = (), plan: float = 1) -> Self:
         frame = self._frame.lowered(depth - self.depth)
-        kept: dict[str, Any] = {"north": self.north, "remarks": self.remarks}
-        context = self.context and self.context.moved(plan, depth - self.depth)
+        kept: dict[str, Any] = {"north": self.north, "remarks": self._remarks}
+        context = self.context and self.context.scaled(np.array([plan, plan, 1]), np.array([0, 0, depth - self.depth]))
         return type(self)(body, frame, depth=depth, floors=floors, stacks=stacks, context=context, **kept)

@@ -1,6 +1,7 @@
 """Storeys as polygons, for simulation."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -41,7 +42,7 @@ def bands_of(plates: Sequence[Plate]) -> list[Band]:
     for level in sorted(level for plate in plates for level in (plate.base, plate.top)):
         if not levels or level - levels[-1] > GROUND_BAND:
             levels.append(level)
-    bands = []
+    bands, polygons = [], cache(_polygons)
     for base, top in pairwise(levels):
         middle = (base + top) / 2
         here = [plate for plate in plates if plate.base <= middle < plate.top]
@@ -49,7 +50,7 @@ def bands_of(plates: Sequence[Plate]) -> list[Band]:
         for index, plate in enumerate(here):
             part = without(plate.section, [earlier.section for earlier in here[:index]])
             if storeys and not part.is_empty():
-                plans[_holder(plate, storeys)] = _polygons(part)
+                plans[_holder(plate, storeys)] = polygons(part)
         bands.append(Band(base, top, plans))
     return bands
 

@@ -10,7 +10,7 @@ import rhino3dm
 
 from ...errors import BadInput, shown, suggestion
 from .brep import NotMeshed, along, coordinates, filled, tessellated
-from .context import MAX_CONTEXT_FACES, about_context, too_many_faces
+from .neighbours import MAX_CONTEXT_FACES, about_context, too_many_faces
 from .rhino_file import DAMAGED, DAMAGED_OBJECT, MAX_OBJECTS, RhinoFile, layer_advice
 from .triangles import MAX_FACES, Mesh, joined, triangulated
 

@@ -1,6 +1,6 @@
 """Everything that the server does, each declared once: a request's shape, and a function."""
 
-from . import asking, learning
+from . import asking, learning, simulating
 from .registry import OPERATIONS, Operation
 
-__all__ = ["OPERATIONS", "Operation", "asking", "learning"]
+__all__ = ["OPERATIONS", "Operation", "asking", "learning", "simulating"]

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from causal_engine import Answer, BadInput, __version__
+from causal_engine.building.verification import Verified
 from causal_engine.description import Description
 from causal_engine.errors import shown, suggestion
 from causal_engine.graph.identification import Identification
@@ -35,6 +36,7 @@ from ..schemas import (
     WeatherReply,
     WhatIfRequest,
 )
+from ..simulating import SimulateReply
 from .registry import OPERATIONS, operation
 
 
@@ -153,7 +155,9 @@ def solve_component(library: Library, name: str, request: ComponentRequest) -> S
 
 
 @operation("GET", "/v1/jobs/<job>")
-def job(library: Library, job: str) -> Solution | StudyReply | TableReply | Opinions | Identification | Pending:
+def job(
+    library: Library, job: str
+) -> Solution | StudyReply | TableReply | Opinions | Identification | Verified | SimulateReply | Pending:
     """A job's result, once. Until then it replies 202, with its progress."""
     return library.jobs.poll(job)
 

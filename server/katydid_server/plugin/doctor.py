@@ -28,7 +28,8 @@ class Finding(NamedTuple):
 
 
 def findings() -> Iterator[Finding]:
-    for subject, check in (("Engine", _engine), ("Components", _components), ("Start", _start), ("Server", _server)):
+    checks = {"Engine": _engine, "Components": _components, "Start": _start, "Server": _server}
+    for subject, check in (checks | {"EnergyPlus": _energyplus}).items():
         try:
             yield Finding(subject, True, check())
         except (KatydidError, ClientError) as error:
@@ -45,6 +46,18 @@ def _engine() -> str:
 
     Study.starter()
     return f"Katydid {__version__} loads its libraries and its starter."
+
+
+def _energyplus() -> str:
+    """To have none is no fault: only Verify and Simulate need it."""
+    from causal_engine.building.energyplus.program import RELEASE, SimulationFailed, program_at, started
+
+    try:
+        program = program_at()
+    except SimulationFailed as absence:
+        return f"All but Verify and Simulate work without it. {absence}"
+    doubt = f" Katydid writes its input for {RELEASE}, which other releases may refuse." * program.is_other_release
+    return f"Verify and Simulate use {started(program)}.{doubt}"
 
 
 def _components() -> str:

@@ -1,0 +1,41 @@
+"""What follows exactly from the loads and the design: delivered energy, carbon, cost and daylight."""
+
+from .nodes import Nodes
+from .shares import INTENSITY
+
+_YEAR = 8.76  # thousands of hours
+_REFLECTANCE = 0.5  # the mean of the inner surfaces
+_CLEAN_GLASS = 0.8  # of a window's area, after its frame and dirt
+
+
+def add_outcomes(nodes: Nodes) -> None:
+    def outcome(name: str, label: str, unit: str, formula: str, description: str) -> None:
+        nodes.add(name, label, unit, formula, least=0, description=description)
+
+    def factor(name: str, label: str, unit: str, default: float, description: str) -> None:
+        nodes.add(name, label, unit, least=0, most=1e6, default=default, description=description)
+
+    per_area = "kWh/year per m²"
+    outcome(INTENSITY, "Intensity of heating and cooling", per_area, "(heating + cooling) / floor_area", "")
+    outcome("heating_energy", "Energy for heating", "kWh/year", "heating / heating_efficiency", "Fuel or electricity.")
+    appliances = f"{_YEAR} * floor_area * (mean_lighting + mean_equipment)"
+    about = "For cooling, lighting and equipment."
+    outcome("electricity", "Other electricity", "kWh/year", f"cooling / cooling_efficiency + {appliances}", about)
+    about = "For heating, cooling, lighting and equipment. Hot water, fans and pumps are left out."
+    outcome("delivered_energy", "Delivered energy", "kWh/year", "heating_energy + electricity", about)
+    outcome("energy_intensity", "Energy use intensity", per_area, "delivered_energy / floor_area", "Delivered.")
+
+    factor("heating_carbon", "Carbon of heating energy", "kgCO₂e/kWh", 0.2, "The default is natural gas.")
+    factor("electricity_carbon", "Carbon of electricity", "kgCO₂e/kWh", 0.35, "Give your grid's.")
+    factor("heating_price", "Price of heating energy", "per kWh", 0.1, "In any currency.")
+    factor("electricity_price", "Price of electricity", "per kWh", 0.25, "In the same currency.")
+    carbon = "heating_energy * heating_carbon + electricity * electricity_carbon"
+    outcome("carbon", "Operational carbon", "kgCO₂e/year", carbon, "Of the delivered energy.")
+    cost = "heating_energy * heating_price + electricity * electricity_price"
+    outcome("cost", "Energy cost", "per year", cost, "Of the delivered energy, in the prices' currency.")
+
+    # Crisp and Littlefair's T W θ / (A (1 − R²)). An open wall sees 90° of sky, and a shaded one that share of it.
+    inner = "2 * floor_area + facade_area + party_wall_area"
+    daylight = f"{90 * _CLEAN_GLASS / (1 - _REFLECTANCE**2):.6g} * light_transmittance * sky_window_area / ({inner})"
+    about = "The average over open storeys, by the BRE's formula. It is not simulated."
+    outcome("daylight_factor", "Daylight factor (estimate)", "%", daylight, about)

@@ -1,0 +1,1 @@
+"""The parts of `Study`, by what they are for."""

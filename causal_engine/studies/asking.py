@@ -1,0 +1,159 @@
+"""The questions that a study answers."""
+
+import operator
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property, lru_cache, partial
+from typing import TYPE_CHECKING, Any, Self
+
+from .. import description, storage
+from ..building.knowledge import building_physics
+from ..building.presets import PRESETS
+from ..building.shares import INTENSITY, SHAPE, Surfaces, surface_shares
+from ..building.site import Site
+from ..building.starter import WeatherSource, relocated, shipped
+from ..discovery.knowledge import Knowledge
+from ..discovery.notes import EdgeNote
+from ..errors import BadInput
+from ..graph.dag import Graph
+from ..learning import revising
+from ..learning.decisions import decisions
+from ..learning.fit import record_of, refitted
+from ..learning.record import Record
+from ..learning.search import Progress
+from ..model.formula import Formula
+from ..model.scm import variable_named
+from ..questions import levers, whatif
+from ..questions.answer import Answer, Flow
+from ..questions.compare import Design, Ranking, checked, comparison, ranking
+from ..questions.levers import Levers
+from ..questions.phases import Phase, phase_of
+from ..questions.plan import Plan
+from ..questions.question import Change, Question, read_design, read_question
+from ..tables.reading import Reading
+from ..variables import Variable
+from .base import Holding
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..building.geometry.massing import Massing
+    from ..checks.opinion import SecondOpinion
+    from ..graph.identification import Identification
+
+
+class Asking(Holding):
+    def whatif(
+        self,
+        change: Mapping[str, Any],
+        given: Mapping[str, Any] | None = None,
+        hold: Iterable[str] | None = None,
+        massing: "Massing | None" = None,
+        outcomes: Iterable[str] | None = None,
+    ) -> Answer:
+        """The effect of an intervention.
+
+        change: by name, a new value, or a pair (from, to). Descendants follow.
+        given: facts about the design as it stands. What is not given is undecided, and is averaged over.
+        hold: descendants to keep as they were before.
+        massing: geometry, measured into facts.
+        outcomes: the variables to report on, if not the study's own outcomes.
+        """
+        question = self._completed(read_question(self.model, change, given, hold, outcomes), massing)
+        return whatif.answer(self._plan(question.shape()), question, self.version)
+
+    def flows(
+        self,
+        change: Mapping[str, Any],
+        given: Mapping[str, Any] | None = None,
+        hold: Iterable[str] | None = None,
+        massing: "Massing | None" = None,
+        outcomes: Iterable[str] | None = None,
+    ) -> dict[str, list[Flow]]:
+        """For each outcome of a what-if, the part of the effect that passes along each edge of the graph."""
+        question = self._completed(read_question(self.model, change, given, hold, outcomes), massing)
+        return whatif.flows(self._plan(question.shape("edges")), question)
+
+    def levers(
+        self,
+        given: Mapping[str, Any] | None = None,
+        massing: "Massing | None" = None,
+        outcomes: Iterable[str] | None = None,
+    ) -> Levers:
+        """The effect of a typical step in each input, on its own, for the design as it stands. Largest first."""
+        design = self._completed(read_design(self.model, given, outcomes), massing)
+        usable, refused = self._usable_levers(frozenset(design.given), design.outcomes)
+        if self._phase:
+            usable, refused = self._phase.levers(usable, refused)
+        steps = []
+        for name, change in levers.typical_steps(self._plan, design, usable):
+            step = {name: change}
+            if massing is not None and self.model.variables[name].phase == "massing":  # its proportions may follow
+                moved = self._completed(replace(read_design(self.model, given, None), changes=step), massing).changes
+                step = {other: Change(None, after) for other, (_, after) in moved.items()}
+            steps.append(step)
+        return levers.ranked(self._plan, design, steps, refused, self.version)
+
+    def surfaces(
+        self, massing: "Massing", given: Mapping[str, Any] | None = None, outcomes: Iterable[str] | None = None
+    ) -> Surfaces:
+        """By outcome, what each facade, the roof, the ground and the soffits add to it, at the margin."""
+        self._building("massing")
+        design = self._completed(read_design(self.model, given, outcomes), massing)
+        return surface_shares(self._plan, design, massing)
+
+    def compare(self, baseline: Design, design: Design, outcomes: Iterable[str] | None = None) -> Answer:
+        """The effect of going from one design to another. Its `levers` split that between whatever differs."""
+        first, second = (
+            self._completed(read_design(self.model, side.given, outcomes), side.massing)
+            for side in (checked(baseline, "baseline"), checked(design, "design"))
+        )
+        shape, reshaping = (SHAPE, self._site.reshaping) if self._site else ((), {})
+        if self._site:
+            self._site.align(first, second)
+        return comparison(self.model, self._plan, first, second, shape, reshaping, self.version)
+
+    def rank(self, designs: Mapping[str, Design], outcome: str | None = None) -> Ranking:
+        """Named designs from the lowest outcome up, each compared with the one before. The starter's is intensity."""
+        outcome = outcome or (INTENSITY if self._site else self.outcomes[0])
+        return ranking(designs, lambda first, second: self.compare(first, second, [outcome]))
+
+    def predict(self, designs: "pd.DataFrame", outcomes: Iterable[str] | None = None) -> "pd.DataFrame":
+        """A copy of the designs with a column for each outcome. Inputs that have no column are averaged over.
+
+        Its `attrs["warnings"]` name the variables that lie outside the data.
+        """
+        from .questions.predict import predict
+
+        wanted, later = read_design(self.model, None, outcomes).outcomes, self._phase.later if self._phase else ()
+        if self._site:
+            return predict(self.model, designs, wanted, later, self._site.defaults, PRESETS, self._site.model_in)
+        return predict(self.model, designs, wanted, later, {}, (), lambda presets: self.model)
+
+    def identify(self, cause: str, effect: str | None = None, direct: bool = False) -> "Identification":
+        """What to hold and what to leave free, to read a total or a direct effect. `effect` defaults to an outcome."""
+        graph = self.named_graph
+        ends = {"cause": cause, "effect": self.outcomes[0] if effect is None else effect}
+        first, second = (variable_named(name, graph.nodes, self.model.aside, field) for field, name in ends.items())
+        exact = [name for name, mechanism in self.model.mechanisms.items() if isinstance(mechanism, Formula)]
+        return graph.identify(first, second, direct, labels=self.model.labels, exact=exact)
+
+    def second_opinion(
+        self,
+        change: Mapping[str, Any],
+        given: Mapping[str, Any] | None = None,
+        hold: Iterable[str] | None = None,
+        massing: "Massing | None" = None,
+        outcomes: Iterable[str] | None = None,
+        run: Callable[..., Any] = operator.call,
+    ) -> "dict[str, SecondOpinion]":
+        """By outcome, the same question put to DoWhy's back-door regression. `run` may call it in another process."""
+        question = self._completed(read_question(self.model, change, given, hold, outcomes), massing)
+        return run(Asking._opinions, self, question)
+
+    def _opinions(self, question: Question) -> "dict[str, SecondOpinion]":
+        from .checks.consulting import opinions
+
+        runs, groups = (self._site.comparable(self.runs), None) if self._site else (self.runs, None)
+        return opinions(self.model, self.named_graph, runs, question, groups)

@@ -1,0 +1,99 @@
+"""Changing a study's graph and table. Each change gives a new study."""
+
+import operator
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property, lru_cache, partial
+from typing import TYPE_CHECKING, Any, Self
+
+from .. import description, storage
+from ..building.knowledge import building_physics
+from ..building.shares import INTENSITY, SHAPE, Surfaces, surface_shares
+from ..building.site import Site
+from ..building.starter import WeatherSource, relocated, shipped
+from ..discovery.knowledge import Knowledge
+from ..discovery.notes import EdgeNote
+from ..errors import BadInput
+from ..graph.dag import Graph
+from ..learning import revising
+from ..learning.decisions import decisions
+from ..learning.fit import record_of, refitted
+from ..learning.record import Record
+from ..learning.search import Progress
+from ..model.formula import Formula
+from ..model.scm import variable_named
+from ..questions import levers, whatif
+from ..questions.answer import Answer, Flow
+from ..questions.compare import Design, Ranking, checked, comparison, ranking
+from ..questions.levers import Levers
+from ..questions.phases import Phase, phase_of
+from ..questions.plan import Plan
+from ..questions.question import Change, Question, read_design, read_question
+from ..tables.reading import Reading
+from ..variables import Variable
+from .base import Holding
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..building.geometry.massing import Massing
+    from ..checks.opinion import SecondOpinion
+    from ..graph.identification import Identification
+
+KnowledgeSource = Knowledge | Mapping[str, Any] | str | os.PathLike[str]
+Corrections = Mapping[str, Mapping[str, Any]]
+
+
+class Revising(Holding):
+    def edit(self, edits: str | Graph | Iterable[str | Graph], progress: Progress | None = None) -> Self:
+        """The study after edits to its graph, such as "reverse A -> B". Only what they touch is fitted again."""
+        return type(self)(revising.edited(self._contents, edits, progress))
+
+    def apply(
+        self, knowledge: KnowledgeSource, mapping: Mapping[str, str] | None = None, progress: Progress | None = None
+    ) -> Self:
+        """The study under more knowledge: a `Knowledge`, its file, or "building" for the building physics.
+
+        mapping: by column, its name in the knowledge, where the two do not match by themselves.
+        """
+        return type(self)(revising.informed(self._contents, knowledge_in(knowledge), mapping, progress))
+
+    def undo(self, progress: Progress | None = None) -> Self:
+        """The study as it was before its last change. The history keeps both."""
+        return type(self)(refitted(self._contents, self._record.undone(), progress))
+
+    def restore(self, revision: int, progress: Progress | None = None) -> Self:
+        """The study as it was at a revision of its history."""
+        return type(self)(refitted(self._contents, self._record.restored(revision), progress))
+
+    def grow(
+        self,
+        table: "pd.DataFrame | str | os.PathLike[str]",
+        earlier: Mapping[str, Any] | None = None,
+        *,
+        outcomes: Iterable[str] | None = None,
+        inputs: Iterable[str] | None = None,
+        ignore: Iterable[str] | None = None,
+        corrections: Corrections | None = None,
+        progress: Progress | None = None,
+    ) -> Self:
+        """The study with a table's new runs and columns.
+
+        earlier: by new column, the value that it had in all the runs which the table lacks.
+        """
+        from .learning.growth import grown
+
+        reading = {"outcomes": outcomes, "inputs": inputs, "ignore": ignore, "corrections": corrections}
+        return type(self)(grown(self._contents, table, reading, earlier, progress))
+
+    def tagged(self, tag: str) -> Self:
+        return type(self)(replace(self._contents, record=replace(self._record, tag=tag)))
+
+
+def knowledge_in(source: KnowledgeSource) -> Knowledge:
+    if isinstance(source, Knowledge):
+        return source
+    if isinstance(source, Mapping):
+        return Knowledge.from_dict(source)
+    return building_physics() if source == "building" else Knowledge.read(source)
