@@ -1,46 +1,19 @@
 """A study: a fitted causal model of a design, ready for questions."""
 
-import operator
 import os
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
-from . import description, storage
-from .building.knowledge import building_physics
-from .building.shares import INTENSITY, SHAPE, Surfaces, surface_shares
-from .building.site import Site
+from . import storage
 from .building.starter import WeatherSource, relocated, shipped
-from .discovery.knowledge import Knowledge
-from .discovery.notes import EdgeNote
-from .errors import BadInput
 from .graph.dag import Graph
-from .learning import revising
-from .learning.decisions import decisions
-from .learning.fit import record_of, refitted
-from .learning.record import Record
 from .learning.search import Progress
-from .model.formula import Formula
-from .model.scm import variable_named
-from .questions import levers, whatif
-from .questions.answer import Answer, Flow
-from .questions.compare import Design, Ranking, checked, comparison, ranking
-from .questions.levers import Levers
-from .questions.phases import Phase, phase_of
-from .questions.plan import Plan
-from .questions.question import Change, Question, read_design, read_question
-from .tables.reading import Reading
-from .variables import Variable
+from .questions.phases import phase_of
 from .studies.revising import Corrections, KnowledgeSource, Revising, knowledge_in
 from .studies.simulating import Simulating
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from .building.geometry.massing import Massing
-    from .checks.opinion import SecondOpinion
-    from .graph.identification import Identification
 
 
 class Study(Simulating, Revising):
@@ -110,5 +83,3 @@ class Study(Simulating, Revising):
 
 def _unpickled(content: bytes) -> Study:
     return Study(storage.deserialized(content, "the pickled study"))
-
-

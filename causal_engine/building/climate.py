@@ -13,7 +13,7 @@ from .weather import MONTH_DAYS, Weather, read_epw
 PERIODS = 24
 _SPLITS = 3  # of each band of temperature, by sunshine
 _EXTREME_DAYS = 2
-_MEMORY = 4.0  # days: the time constant of what a building remembers
+_MEMORY, _LONG_MEMORY = 4.0, 14.0  # days: the time constants of what a building remembers
 _WARMTH_OF_SUN = 0.05  # K that a W/m² on the walls is worth, in a typical building
 #: Above this, heat recovery also helps to cool.
 HOT = 25.5  # °C
@@ -27,6 +27,8 @@ class Climate:
     profiles: dict[str, Floats]
     #: The harmonics of `sky.py`, for the mornings, the afternoons and the days before each period.
     sky: Floats
+    #: (earlier period, kind, period): its share of the same day, of the day before, and of the days before.
+    memory: Floats
 
     @property
     def name(self) -> str:
@@ -74,6 +76,7 @@ def climate_of(weather: Weather) -> Climate:
         "dawn": daily(hours, 0, 8) - air,
         "yesterday": np.r_[air[0], air[:-1]] - air,
         "last_week": earlier_air - air,
+        "last_month": air @ _remembered(_LONG_MEMORY) - earlier_air,
         "ground": np.repeat(weather.ground_temperatures, MONTH_DAYS),
         "sky_chill": daily(weather.sky_chill),
         "wind": daily(weather.wind_speed) ** 0.5,
@@ -88,13 +91,15 @@ def climate_of(weather: Weather) -> Climate:
     profiles = {name: values @ mean for name, values in days.items()}
     profiles |= {"scatter": np.sqrt((warmth - (warmth @ mean)[periods]) ** 2 @ mean), "hours": 24.0 * counts}
     halves = [sky[..., 0] @ mean, sky[..., 1] @ mean, sky.sum(axis=-1) @ (remembered @ mean)]
-    return Climate(weather, periods, profiles, np.concatenate(halves, axis=-1))
+    earlier = [mean, np.vstack([mean[1:], 0 * mean[:1]]), remembered @ mean]
+    memory = np.stack([np.eye(PERIODS)[periods].T @ shares for shares in earlier], axis=1)
+    return Climate(weather, periods, profiles, np.concatenate(halves, axis=-1), memory)
 
 
-def _remembered() -> Floats:
+def _remembered(days: float = _MEMORY) -> Floats:
     """(earlier day, day): each earlier day's share. A simulation warms up on repeats of the first."""
     ago = np.arange(365) - np.arange(365)[:, None]
-    shares = np.where(ago > 0, np.exp(-np.abs(ago - 1) / _MEMORY), 0) * -np.expm1(-1 / _MEMORY)
+    shares = np.where(ago > 0, np.exp(-np.abs(ago - 1) / days), 0) * -np.expm1(-1 / days)
     shares[0] += 1 - shares.sum(axis=0)
     return shares
 

@@ -69,7 +69,7 @@ class DesignSpace:
         standing, climate = self._standing, self._standing.site.climate
         for values in sample:
             try:
-                case = case_of(*standing.built(values), climate)
+                case = case_of(*standing.built(values), climate, standing.building)
             except BadInput as refusal:
                 massing, design = standing.built(values | {name: standing.values[name] for name in SIZES})
                 design |= {name: values[name] for name in SIZES}

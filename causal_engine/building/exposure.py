@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..arrays import Floats, Integers
-from .geometry.skylines import AZIMUTHS, DIRECTIONS, obstacles
-from .sky import ALTITUDES, BAND, BANDS, HARMONICS, SOLID_ANGLES
+from .geometry.skylines import AZIMUTHS, DIRECTIONS, Skylines
+from .sky import ALTITUDES, BANDS, HARMONICS, SOLID_ANGLES
 
 if TYPE_CHECKING:
     from .geometry.massing import Massing
@@ -34,7 +34,9 @@ _CURVES = np.array([_CLEAR + _COATED, _CLEAR - _COATED]) / 2
 _DIFFUSE = _CURVES @ (2 / np.arange(3, 7))
 _FROM_GROUND = np.r_[np.repeat([_DIFFUSE[0], *[0] * (POWERS - 1), _DIFFUSE[1]], 4) / 2, 0]
 _STEP = 360  # of a whole turn, between the tabulated angles of sun to wall
-_POINTS = {False: (32, 24), True: (80, 48)}  # on each facade and on the roof, by whether there is a context
+_POINTS = {False: 32, True: 64}  # on each facade and on the roof, by whether there is a context
+#: A byte of a skyline is two bands of four steps: the share of each that is hidden.
+_STEPS_IN_BYTE = np.float32(np.bitwise_count(np.column_stack(np.divmod(np.arange(256), 16)[::-1])) / 4)
 _ROOF = 4
 
 
@@ -42,21 +44,27 @@ class Exposure:
     """`spread` is the factor by which the height may change, either way, with the tables still true."""
 
     def __init__(self, massing: "Massing", spread: float = USUAL_STRETCH) -> None:
-        context = np.zeros((0, 3, 3)) if massing.context is None else massing.context.corners
-        points, normals, kinds, weights = _with_every_side(
-            *massing.faces.samples(*_POINTS[len(context) > 0]), massing.north
-        )
-        blocking = obstacles(points, normals, massing.faces.casting, context, max(massing.depth, 0), 1 / spread)
+        samples = massing.faces.samples(_POINTS[massing.context is not None])
+        points, normals, kinds = _with_every_side(*samples, massing.north)
+        sizes = [(spread, 1.0), (1.0, 1.0), (1 / spread, 1.0), (1.0, _PLAN_SCALE)]
+        skylines = Skylines(points, normals, sizes)
+        skylines.add_own(massing.faces.casting)
+        if massing.context is not None:
+            skylines.add_context(massing.context.corners, max(massing.depth, 0))
         headings = np.where(kinds == _ROOF, 0, np.arctan2(*normals.T)).round(6)
         _, firsts, groups = np.unique(headings + 10 * kinds, return_index=True, return_inverse=True)
         kernels, members = _kernels(headings[firsts], kinds[firsts]), np.eye(5)[kinds[firsts]].T
+        is_open = np.ones((STRETCHES, len(points)))
+        if massing.party_walls:
+            is_open -= massing.party_walls.covers(points, [stretch for stretch, _ in sizes]) & (kinds != _ROOF)
 
         seen = np.empty((STRETCHES, 5, POWERS + 1, AZIMUTHS, 2 * BANDS))
-        for k, (stretch, plan) in enumerate(((spread, 1), (1, 1), (1 / spread, 1), (1, _PLAN_SCALE))):
-            areas = weights * ~massing.party_walls.covers(points, stretch) if massing.party_walls else weights
-            totals = np.bincount(kinds, areas, 5)
-            visible = _visible(*blocking.hidden(stretch, plan), groups, areas / (totals + 1e-100)[kinds])
-            seen[k] = (members @ (kernels * np.tile(visible, 2)[:, None]).reshape(len(firsts), -1)).reshape(seen.shape[1:])
+        for k, (hidden, counted) in enumerate(zip(skylines.hidden, is_open, strict=True)):
+            totals = np.bincount(kinds, counted, 5)
+            visible = _visible(hidden, groups, counted / (totals + 1e-100)[kinds])
+            seen[k] = (members @ (kernels * np.tile(visible, 2)[:, None]).reshape(len(firsts), -1)).reshape(
+                seen.shape[1:]
+            )
             seen[k, totals == 0] = seen[0, totals == 0]  # a wall that only rises clear once it is taller
         table = np.tensordot(_stretch_polynomial(spread), seen, 1).swapaxes(1, 2)
         views = np.hstack([table[:, :, :_ROOF].reshape(STRETCHES, -1, AZIMUTHS, 2 * BANDS), table[:, :1, _ROOF]])
@@ -85,13 +93,13 @@ class Exposure:
         return np.concatenate([straight[: TURNS + 1], turned]).ravel()
 
 
-def _with_every_side(points: Floats, normals: Floats, kinds: Integers, areas: Floats, north: float) -> tuple[Any, ...]:
+def _with_every_side(points: Floats, normals: Floats, kinds: Integers, north: float) -> tuple[Any, ...]:
     """An orientation without any facade gets a point in the open, in case a question gives it one."""
     absent = np.flatnonzero(np.bincount(kinds, minlength=5) == 0)
     headings = np.radians(90 * absent - north)
     facing = np.column_stack([np.sin(headings), np.cos(headings)])
-    added = np.tile([0, 0, 1e5], (len(absent), 1)), facing, absent, np.ones(len(absent))
-    return tuple(map(np.concatenate, zip((points, normals, kinds, areas), added, strict=True)))
+    added = np.tile([0, 0, 1e5], (len(absent), 1)), facing, absent
+    return tuple(map(np.concatenate, zip((points, normals, kinds), added, strict=True)))
 
 
 def stretch_of(ratio: str) -> str:
@@ -105,15 +113,13 @@ def _stretch_polynomial(spread: float) -> Floats:
     return np.linalg.inv([[1, height, height**2, 0], [1, 0, 0, 0], [1, -height, height**2, 0], [1, 0, 0, plan]])
 
 
-def _visible(rays: Integers, lows: Floats, highs: Floats, groups: Integers, shares: Floats) -> Floats:
+def _visible(hidden: Integers, groups: Integers, shares: Floats) -> Floats:
     """(group, azimuth, band): how much of its surface each group of points is, less what cannot see that sky."""
-    points, azimuths = np.divmod(np.r_[rays, rays], AZIMUTHS)
-    band, part = np.divmod(np.r_[lows, highs] / BAND, 1)
-    cells = (groups[points] * AZIMUTHS + azimuths) * (BANDS + 2) + band.astype(int)
-    weights, whole = shares[points] * np.repeat([1, -1], len(rays)), np.bincount(groups, shares)
-    size = len(whole) * AZIMUTHS * (BANDS + 2)
-    steps = np.bincount(cells, weights * (1 - part), size) + np.bincount(cells + 1, weights * part, size)
-    return whole[:, None, None] - steps.reshape(-1, AZIMUTHS, BANDS + 2)[..., :BANDS].cumsum(axis=2)
+    whole, rays = np.bincount(groups, shares), hidden.reshape(-1, AZIMUTHS)
+    shaded = np.flatnonzero(rays.any(axis=1))
+    steps = _STEPS_IN_BYTE.take(rays[shaded].astype("<i8").view(np.uint8), axis=0).reshape(len(shaded), 16 * AZIMUTHS)
+    blocked = np.float32((groups[shaded] == np.arange(len(whole))[:, None]) * shares[shaded]) @ steps
+    return whole[:, None, None] - blocked.reshape(-1, AZIMUTHS, 16)[..., :BANDS]
 
 
 def _kernels(headings: Floats, kinds: Integers) -> Floats:

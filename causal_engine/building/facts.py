@@ -5,23 +5,31 @@ from typing import Any
 
 import numpy as np
 
-from .balance import drivers
 from .climate import Climate
-from .exposure import TURNS, USUAL_STRETCH, Exposure
+from .exposure import STRETCHES, SURFACES, TURNS, Exposure
+from .forms import form
 from .geometry.faces import ORIENTATIONS
 from .geometry.massing import Massing
+from .physics import BOX
+from .terms import drivers
 
 _LEVELS = (np.arange(16) + 0.5) / 16
 
 
 def climate_facts(climate: Climate) -> dict[str, Any]:
-    return drivers(climate.profiles) | {"turn_rates": np.radians(np.arange(1, TURNS + 1))}
+    return drivers(climate) | {"turn_rates": np.radians(np.arange(1, TURNS + 1))}
 
 
-def shading_facts(massing: Massing, climate: Climate, spread: float = USUAL_STRETCH) -> dict[str, Any]:
-    exposure = Exposure(massing, spread)
-    tables = {"sun_table": exposure.sun(climate.sky), "sky_table": exposure.sky_views.ravel()}
+def shading_facts(massing: Massing, climate: Climate, exposure: Exposure) -> dict[str, Any]:
+    sun = exposure.sun(climate.sky).reshape(2 * TURNS + 1, STRETCHES, SURFACES, -1).swapaxes(1, 2)
+    tables = {"sun_table": sun.ravel(), "sky_table": exposure.sky_views.T.ravel()}
     return tables | {"measured_height": massing.height, "measured_footprint": massing.footprint_area}
+
+
+def box_facts(climate: Climate) -> dict[str, Any]:
+    """Without a massing, nothing shades the plan at any size."""
+    box = form("box", BOX)
+    return shading_facts(box, climate, Exposure(box))
 
 
 def shape_ratios(massing: Massing, floors: int, stretch: float = 1.0, plan: float = 1.0) -> dict[str, float]:
@@ -46,8 +54,8 @@ def plan_spread(massing: Massing) -> float:
     return round(math.sqrt(max(np.count_nonzero(areas) * areas.sum() / np.sqrt(areas).sum() ** 2 - 1, 0)), 4)
 
 
-def design_facts(massing: Massing, climate: Climate) -> dict[str, Any]:
-    """All that one simulated design's geometry and site give."""
-    sizes = {"floors": massing.floors, "floor_height": massing.floor_height, "footprint_area": massing.footprint_area}
-    shape = shape_ratios(massing, massing.floors) | {"plan_spread": plan_spread(massing)}
-    return climate_facts(climate) | shading_facts(massing, climate) | shape | sizes
+def form_facts(massing: Massing, floors: int) -> dict[str, float]:
+    return shape_ratios(massing, floors) | {
+        "footprint_area": massing.footprint_area,
+        "plan_spread": plan_spread(massing),
+    }

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..arrays import Floats
 from .assumptions import LAPSE, USES
+from .physics import OPTICS
 from .weather import MONTH_DAYS, Weather
 
 ZONES = 5
@@ -24,37 +25,37 @@ _CONDUCTIVITY_BY_CAPACITY = 2.0 * 2300  # of concrete: its resistance is its hea
 
 
 class Constants(NamedTuple):
-    """What stands in for EnergyPlus's finer physics. They are fitted to its runs."""
+    """What stands in for EnergyPlus's finer physics. `twin_fit.py` fits them to its runs, from these values."""
 
-    wall_convection: float = 1.3  # W/m²K
-    floor_convection: float = 1.3
-    ceiling_convection: float = 1.5
-    glass_convection: float = 1.8
-    convection_by_loss: float = 0.05  # powers of the heat loss and of the gains per m²
-    convection_by_gain: float = 0.05
-    radiation: float = 5.0  # W/m²K
-    still_film: float = 7.0  # outdoors, W/m²K
-    wall_wind: float = 4.5
-    roof_wind: float = 6.0
-    glass_wind: float = 3.0
-    gusts: float = 0.7  # how much of the wind's changes a window's U-value follows
-    wall_stirring: float = 0.1  # W/m²K more for each kelvin between a mass and the air
-    roof_stirring: float = 0.1
-    slab_stirring: float = 0.05
+    wall_convection: float = 0.96  # W/m²K
+    floor_convection: float = 1.03
+    ceiling_convection: float = 1.57
+    glass_convection: float = 1.47
+    convection_by_loss: float = 0.0  # powers of the heat loss and of the gains per m²
+    convection_by_gain: float = 0.03
+    radiation: float = 4.5  # W/m²K
+    still_film: float = 8.4  # outdoors, W/m²K
+    wall_wind: float = 4.7
+    roof_wind: float = 5.5
+    glass_wind: float = 2.6
+    gusts: float = 0.8  # how much of the wind's changes a window's U-value follows
+    wall_stirring: float = 0.2  # W/m²K more for each kelvin between a mass and the air
+    roof_stirring: float = 0.09
+    slab_stirring: float = 0.09
     roof_buoyancy: float = 0.4  # W/m²K more under a cold roof, and less under a warm one
-    overhang_on_wall: float = 0.4
-    depth_of_mass: float = 0.3
-    glass_resistance: float = 0.17  # of the films in a rated U-value, m²K/W
-    wall_sun: float = 0.85  # the absorptance, over the glass's losses that the sun's table includes
-    roof_sun: float = 0.6
-    wall_chill: float = 1.8  # W/m²K to the sky
-    roof_chill: float = 4.5
-    sun_on_floor: float = 0.2
-    sun_in_glass: float = 0.1
-    leak: float = 1.0
-    fresh_air: float = 1.0
-    overshoot: float = 0.45  # of recovered heat that is not needed
-    optics: tuple[float, ...] = (0.0,) * 11  # on the logarithm of the sun's gain
+    overhang_on_wall: float = 0.36
+    depth_of_mass: float = 0.27
+    glass_resistance: float = 0.18  # of the films in a rated U-value, m²K/W
+    wall_sun: float = 0.96  # the absorptance, over the glass's losses that the sun's table includes
+    roof_sun: float = 0.67
+    wall_chill: float = 1.7  # W/m²K to the sky
+    roof_chill: float = 5.3
+    sun_on_floor: float = 0.1
+    sun_in_glass: float = 0.0
+    leak: float = 0.96
+    fresh_air: float = 0.95
+    overshoot: float = 0.7  # of recovered heat that is not needed
+    optics: tuple[float, ...] = (0.0,) * len(OPTICS)  # on the logarithm of the sun's gain
 
 
 def zone_shares(plates: Floats) -> Floats:
@@ -76,7 +77,7 @@ def hourly_loads(nodes: Mapping[str, Any], weathers: Sequence[Weather], constant
     """W/m² of heating and cooling, (design, load, hour).
 
     `nodes` has the starter's, each by design, and also `zones` from `zone_shares`, and `hourly_sun`: through the
-    windows in W, and on a m² of wall and of roof.
+    windows in W, and on a m² of wall and of roof. The constants have a row for each design.
     """
     winds = _measured(weathers, lambda w: w.wind_speed**_WIND_POWER) * np.float32(
         nodes["wind_exposure"][:, None] ** _WIND_POWER
@@ -88,10 +89,9 @@ def hourly_loads(nodes: Mapping[str, Any], weathers: Sequence[Weather], constant
     leaking[0] += nodes["ground_area"] + nodes["soffit_area"]
     floor, leaking, recovery = (np.float32(x) for x in (floor, leaking / leaking.sum(axis=0), nodes["heat_recovery"]))
 
-    stirring = (
-        np.float32([constants.wall_stirring, constants.roof_stirring, constants.slab_stirring])[:, None, None] * sizes
-    )
-    buoyancy = np.float32([0, constants.roof_buoyancy, 0])[:, None, None] * sizes
+    stirring = np.float32([constants.wall_stirring, constants.roof_stirring, constants.slab_stirring]).mT * sizes
+    buoyancy = np.float32([0, 1, 0])[:, None, None] * np.ravel(constants.roof_buoyancy) * sizes
+    overshoot = np.ravel(constants.overshoot)
 
     state = np.full(step.shape[1:], 23, np.float32)
     air, masses, loads = (
@@ -113,7 +113,7 @@ def hourly_loads(nodes: Mapping[str, Any], weathers: Sequence[Weather], constant
         supplied *= recovery / firmness
         heating = short - supplied * np.maximum(lower[hour] - outdoors, 0)
         cooling = np.maximum(over - supplied * np.maximum(outdoors - upper[hour], 0), 0)
-        drift += short - over - np.minimum(heating, 0) * (short > 0) * np.float32(constants.overshoot)
+        drift += short - over - np.minimum(heating, 0) * (short > 0) * overshoot
         loads[hour] = (np.maximum(heating, 0) * firmness).sum(axis=0), (cooling * firmness).sum(axis=0)
         state[ZONES : 4 * ZONES] = free[ZONES:] + np.einsum("ijn,jn->in", follow, drift)
         air += drift
@@ -159,7 +159,9 @@ def _weather_and_use(
         aloft + (c.roof_sun * roof - c.roof_chill * own["roof_sky_share"] * chill) * on_roof,
         aloft - c.wall_chill * window_sky * chill * on_glass,
         measured(lambda w: np.repeat(w.ground_temperatures, 24 * MONTH_DAYS)),
-        windows * np.float32(np.exp(nodes["optics"] @ constants.optics) / nodes["floor_area"])[:, None],
+        windows
+        * own["g_value"]
+        * np.float32(np.exp(np.vecdot(nodes["optics"], c.optics)) / nodes["floor_area"])[:, None],
         0.3 * (people + equipment) + 0.6 * lighting,
         0.7 * (people + equipment) + 0.4 * lighting,
     ]

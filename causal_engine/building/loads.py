@@ -39,3 +39,4 @@ class Simulation:
     design: dict[str, Any]  # every lever, and `use`
     loads: Loads | None
     failure: str = ""
+    building: str = ""  # the same for runs that are one massing at several sizes

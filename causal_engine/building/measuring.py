@@ -9,8 +9,8 @@ from ..model.scm import Model
 from ..questions.evidence import IDENTITY_TOLERANCE
 from ..questions.question import Change, Question
 from .climate import Climate
-from .exposure import USUAL_STRETCH
-from .facts import plan_spread, shading_facts, shape_ratios
+from .exposure import USUAL_STRETCH, Exposure
+from .facts import form_facts, shading_facts, shape_ratios
 from .geometry.massing import MAX_FLOORS, Massing
 from .geometry.storeys import LOWEST_STOREY
 
@@ -46,8 +46,7 @@ class Measurer:
         floors = self._floors(question, massing)
         measured = self._measured.setdefault(massing, {})
         if floors not in measured:
-            measured[floors] = shape_ratios(massing, floors) | {"footprint_area": massing.footprint_area}
-            measured[floors]["plan_spread"] = plan_spread(massing)
+            measured[floors] = form_facts(massing, floors)
         for name in measured[floors].keys() & question.given.keys():
             if not math.isclose(question.given[name], measured[floors][name], rel_tol=IDENTITY_TOLERANCE):
                 spelled = self._model.variables[name].spelled
@@ -60,7 +59,7 @@ class Measurer:
         question.given |= {"floors": float(floors), "floor_height": massing.height / floors}
         spread = _spread(question, massing)
         if ("shading", spread) not in measured:
-            measured["shading", spread] = shading_facts(massing, self._climate, spread)
+            measured["shading", spread] = shading_facts(massing, self._climate, Exposure(massing, spread))
         question.given |= measured["shading", spread]
         if not massing.is_plain and floors != massing.floors:
             massing = measured.get(("divided", floors)) or measured.setdefault(
@@ -71,7 +70,9 @@ class Measurer:
         if massing.context is None:
             question.assumptions.append("There is no context, so only the massing shades itself.")
         elif "footprint_area" in question.changes or "orientation" in question.changes:
-            question.assumptions.append("The context is scaled in plan with the footprint, and turns with the building.")
+            question.assumptions.append(
+                "The context is scaled in plan with the footprint, and turns with the building."
+            )
         if "floors" in question.changes and not massing.is_plain:
             question.assumptions.append(
                 "A change of floors stretches what is above the ground, and keeps the mean floor height."

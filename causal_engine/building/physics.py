@@ -1,19 +1,43 @@
 """The starter's exact nodes: geometry, shading, and the heat flows that an effect is explained by."""
 
 from .assumptions import LEAKAGE_DIVISOR, PERSON_GAIN, USES
-from .exposure import HALF_REACH, STRETCHES, SURFACES, TURNS, stretch_of
+from .climate import PERIODS
+from .exposure import HALF_REACH, POWERS, STRETCHES, SURFACES, TURNS, stretch_of
 from .geometry.faces import ORIENTATIONS
 from .inputs import ALL_LEVERS
 from .nodes import Nodes, by_side
 from .presets import CONSTRUCTIONS
 
 BOX = 1.5  # the default plan's length, east to west, over its depth
+ROOF = SURFACES - 1
+SUN_WIDTH = 3 * PERIODS  # mornings, afternoons and the days before
+#: What the tables miss: light that leaves again, the heat that the glass absorbs, and the shape of the shadows.
+OPTICS = [
+    "1",
+    "g_value",
+    "0.1 / g_value",
+    "past_triple",
+    "past_triple * g_value",
+    "past_double",
+    "past_double * g_value",
+    "clearness",
+    "0.1 * u_window",
+    "0.1 * wind_exposure / g_value",
+    "window_area / (2 * floor_area + facade_area)",
+    "sum_over(windows * reach) / (window_area + 1e-6)",
+    "1 - sky_share",
+]
 
 
 def by_use(schedule: str) -> str:
     """The formula for a schedule's mean over the week."""
     office, housing = (getattr(use, schedule).mean for use in USES.values())
     return f"({office:.6g} + use * {housing - office:.6g})"
+
+
+def add_physics(nodes: Nodes) -> None:
+    for add in (add_inputs, add_geometry, add_shading, add_flows):
+        add(nodes)
 
 
 def add_inputs(nodes: Nodes) -> None:
@@ -68,6 +92,8 @@ def add_geometry(nodes: Nodes) -> None:
     amount("roof_area", "Roof area", "m²", "footprint_area * roof_ratio", "massing")
     amount("ground_area", "Area against the ground", "m²", "footprint_area * ground_ratio", "massing")
     amount("soffit_area", "Soffit area", "m²", "footprint_area * soffit_ratio", "massing")
+    # The wind at mid-height in a city, over that at a weather station, by ASHRAE's power law.
+    amount("wind_exposure", "Exposure to wind", "", "1.586 * (height / 2 / 460) ** 0.33", "massing")
 
 
 def add_shading(nodes: Nodes) -> None:
@@ -76,23 +102,39 @@ def add_shading(nodes: Nodes) -> None:
     height, plan = stretch_of("height / measured_height"), stretch_of("sqrt(footprint_area / measured_footprint)")
     nodes.profile("stretch", "Terms of the stretch", f"join(1, {height}, {height} * ({height}), {plan})")
     turned = f"product(join(1, cos({angles}), sin({angles})), sun_table, {2 * TURNS + 1})"
-    nodes.profile("sun", "The sun on each surface", f"product(stretch, {turned}, {STRETCHES})")
-    nodes.profile("sky", "Each surface's view of the sky", f"product(stretch, sky_table, {STRETCHES})")
+    nodes.profile("sun", "The sun on each surface, for any stretch", turned)
+    nodes.profile("sky", "Each surface's view of the sky", f"product(sky_table, stretch, {STRETCHES})")
     glazing = f"join({by_side('wwr_{side}', ', ')})"
     reach = f"overhang_depth / (overhang_depth + 1e-9 + {HALF_REACH} * floor_height * {glazing})"
     nodes.profile("reach", "Reach of the overhangs", reach)
     nodes.profile("windows", "Windows", f"join({by_side('window_area_{side}', ', ')})")
-    powers = "windows, windows * reach, windows * reach * reach, windows * reach * reach * reach"
+    nodes.profile("facades", "Facades", f"join({by_side('facade_area_{side}', ', ')}) + 1e-9")
+    nodes.profile("opaque", "Shares of the opaque wall", "(facades - windows) / sum_over(facades - windows)")
     add_glazing(nodes)
-    clearer = "windows * (1 - reach) * clearness"
-    nodes.profile("apertures", "Windows, by each power of the reach", f"join({powers}, {clearer}, 0)")
+    powers = "windows, windows * reach, windows * reach * reach, windows * reach * reach * reach"
+    nodes.profile("apertures", "Windows, by powers of the reach", f"join({powers}, windows * (1 - reach) * clearness)")
     about = "The windows' area, less what overhangs, wings and neighbours hide of the sky."
-    nodes.amount(
-        "sky_window_area", "Window open to the sky", "m²", "sum_over(part(apertures * sky, 0, 16))", "facade", description=about
-    )
-    nodes.amount(
-        "solar_gain", "Solar gain", "W", f"product(g_value * apertures, sun, {SURFACES})", "facade", kind="profile"
-    )
+    open_area = f"sum_over(part(apertures, 0, {4 * POWERS}) * part(sky, 0, {4 * POWERS}))"
+    nodes.amount("sky_window_area", "Window open to the sky", "m²", open_area, "facade", description=about)
+    seen = "sum_over(part(sky, 0, 4) * facades) / sum_over(facades)"
+    nodes.amount("sky_share", "Walls' view of the sky", "", seen, "massing", description="1 is an open site.")
+    seen = f"sum_over(part(sky, {ROOF}, {ROOF + 1}))"
+    nodes.amount("roof_sky_share", "Roof's view of the sky", "", seen, "massing", description="1 is an open site.")
+
+    nodes.profile("optics", "What else changes the sun's gain", f"join({', '.join(OPTICS)})")
+    nodes.profile("optics_weights", "How much each does")
+    nodes.detail("admitted", "Share of the sun that stays", "", "g_value * exp(sum_over(optics * optics_weights))")
+    through = sun_on("admitted * apertures", 0, ROOF)
+    nodes.add("solar_gain", "Solar gain", "W", through, least=0, phase="facade", kind="profile")
+    nodes.add("wall_sun", "Sun on the walls", "W/m²", sun_on("opaque", 0, 4), phase="massing", kind="profile")
+    nodes.add("roof_sun", "Sun on the roof", "W/m²", sun_on("1", ROOF, ROOF + 1), phase="massing", kind="profile")
+
+
+def sun_on(weights: str, first: int, last: int) -> str:
+    """The formula for a weighted sum of some surfaces' sun."""
+    stretched = "stretch" if weights == "1" else f"product({weights}, stretch, 1)"
+    table = f"part(sun, {first * STRETCHES * SUN_WIDTH}, {last * STRETCHES * SUN_WIDTH})"
+    return f"product({stretched}, {table}, {(last - first) * STRETCHES})"
 
 
 def add_glazing(nodes: Nodes) -> None:
@@ -132,7 +174,5 @@ def add_flows(nodes: Nodes) -> None:
     amount("internal_gain", "Internal gain", "W", gains, "operation")
     inner = "2 * floor_area + party_wall_area + wall_area"
     amount("heat_capacity", "Heat capacity", "kJ/K", f"({inner}) * thermal_mass", "materials")
-    # The wind at mid-height in a city, over that at a weather station, by ASHRAE's power law.
-    amount("wind_exposure", "Exposure to wind", "", "1.586 * (height / 2 / 460) ** 0.33", "massing")
     instead = "Keep heating_setpoint below cooling_setpoint."
     amount("dead_band", "Dead band", "K", "cooling_setpoint - heating_setpoint", "operation", follows_only=instead)

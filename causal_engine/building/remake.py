@@ -1,38 +1,56 @@
-"""Remake the starter: `python -m causal_engine.building.remake FOLDER` simulates its runs and fits them."""
+"""Remake the starter: `python -m causal_engine.building.remake RUNS.npz FOLDER`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import numpy as np
-import pandas as pd
 import typer
-from rich.progress import track
 
 from .. import storage
-from .energyplus.runner import packaged_weather, simulate
-from .sampling import Design, paired_designs, reshaped, run_of
-from .starter import RUNS_FILE, STUDY_FILE
-from .training import HOME, trained
+from .energyplus.batch import Running, case_of, run_batch
+from .energyplus.runner import SimulationFailed, packaged_weather
+from .loads import Loads
+from .sampling import climate_named, placed
+from .starter import CLIMATES, STUDY_FILE, climate_file, packed
+from .training import trained
+from .training_designs import training_designs
 
 
-def training_designs() -> list[Design]:
-    away = [climate for climate in packaged_weather() if climate != HOME]
-    at_home, random = list(paired_designs(500, 2, [HOME], seed=1)), np.random.default_rng(3)
-    other_forms = [reshaped(base, random) for base in at_home[: 3 * 360 : 3]]
-    return [*at_home, *paired_designs(180, 2, away, seed=2), *other_forms]
+def write_runs(file: Path, loads: list[Loads]) -> None:
+    """Each day as a share of the year's highest, which keeps the file small."""
+    days = np.array([own.days for own in loads])
+    highest = days.max(axis=2, keepdims=True)
+    shares = np.float16(days / np.maximum(highest, 1e-9))
+    np.savez_compressed(file, shares=shares, highest=highest, peaks=np.array([own.peaks for own in loads]))
 
 
-def remake(folder: Annotated[Path, typer.Argument(help=f"Where {RUNS_FILE} and {STUDY_FILE} go.")]) -> None:
-    """Simulate the runs that FOLDER's table still lacks (all of them take about an hour on two cores), then fit."""
+def read_runs(file: Path) -> list[Loads]:
+    with np.load(file) as stored:
+        return list(map(Loads, stored["shares"] * stored["highest"], stored["peaks"]))
+
+
+def write_climates(folder: Path) -> None:
+    for name in CLIMATES[1:]:
+        (source,) = (source for source in packaged_weather() if source.endswith(name.replace(" ", "_")))
+        (folder / climate_file(name)).write_bytes(packed(climate_named(source)))
+
+
+def remake(
+    runs: Annotated[Path, typer.Argument(help="The training runs' loads. If it is missing, they are simulated.")],
+    folder: Annotated[Path, typer.Argument(help="Where the study and its climates go.")],
+) -> None:
+    """On two cores, the runs take about 40 minutes and the fit about 20. Stopped runs carry on where they were."""
+    designs = training_designs()
+    if not runs.exists():
+        cases = (case_of(*design) for design in placed(designs))
+        batch = run_batch(cases, len(designs), Running(), lambda share, doing: print(doing, end="\r"))
+        if batch.failures:
+            raise SimulationFailed(" ".join(batch.notes))
+        write_runs(runs, [simulation.loads for simulation in batch.simulations if simulation.loads])
     folder.mkdir(parents=True, exist_ok=True)
-    table = folder / RUNS_FILE
-    waiting = training_designs()[len(pd.read_csv(table)) if table.exists() else 0 :]
-    results = zip(waiting, simulate(map(run_of, waiting)), strict=True)
-    for design, outcomes in track(results, "Simulating", len(waiting)):
-        row = pd.DataFrame([design | {name: round(value, 2) for name, value in outcomes.items()}])
-        row.to_csv(table, mode="a", header=not table.exists(), index=False, lineterminator="\n")
-    storage.write(trained(pd.read_csv(table, keep_default_na=False)), folder / STUDY_FILE)
-    print(f"Wrote {table} and {folder / STUDY_FILE}.")
+    storage.write(trained(designs, read_runs(runs), print), folder / STUDY_FILE)
+    write_climates(folder)
+    print(f"Wrote {folder / STUDY_FILE}.")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """Designs to simulate, in groups: a base design, and variants of it that differ in one lever each."""
 
 import math
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ import numpy as np
 
 from ..questions.compare import SHAPE_LEVER
 from .altered import altered
+from .climate import Climate, climate_of
 from .energyplus.model import energy_model
 from .energyplus.runner import Run, packaged_weather
 from .forms import FORMS, STEPPED, Setting, form
@@ -23,6 +24,7 @@ Design = dict[str, Any]  # one row of the table of runs: the levers, the use, th
 
 _HOUSING = {"area_per_person": (15.0, 70.0), "lighting_gain": (1.0, 10.0), "equipment_gain": (1.0, 12.0)}
 _SIZES = ("floors", "floor_height", "footprint_area")
+_FORM = (*_SIZES, "form", "aspect", "cut", "step", "north", "neighbours", "street", "neighbour_height")
 
 
 def paired_designs(
@@ -119,6 +121,18 @@ def weather_of(climate: str) -> Weather:
     if numbers:
         return altered(weather_of(source), *map(float, numbers.split()))
     return read_epw(packaged_weather().get(source, Path(source)).read_bytes())
+
+
+def placed(designs: Iterable[Design]) -> Iterator[tuple[Massing, Design, Climate]]:
+    """A variant that keeps its base's form and size shares its massing."""
+    massing = lru_cache(4)(lambda *form: massing_of(dict(zip(_FORM, form, strict=True))))
+    for design in designs:
+        yield massing(*(design[name] for name in _FORM)), design, climate_named(design["climate"])
+
+
+@cache
+def climate_named(climate: str) -> Climate:
+    return climate_of(weather_of(climate))
 
 
 def run_of(design: Design) -> Run:

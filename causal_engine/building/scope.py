@@ -1,4 +1,4 @@
-"""The designs that a batch of runs speaks for."""
+"""What a user's own runs have taught, and the designs that it speaks for."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,31 +6,53 @@ from typing import Any
 import numpy as np
 
 from ..questions.question import Question
+from .exposure import STRETCHES
+from .geometry.faces import ORIENTATIONS
 from .presets import Ranges
 
 #: What makes a form, apart from its size.
 FORM = ("plan_spread", "party_ratio", "plate_ratio", "roof_ratio", "soffit_ratio")
-FORM += tuple(f"facade_ratio_{side}" for side in ("north", "east", "south", "west"))
-_ROOM = 0.1  # of a lever's range beyond each end, and of a form's ratios
+FORM += tuple(f"facade_ratio_{side}" for side in ORIENTATIONS)
+_ROOM = 0.1  # of a lever's range beyond each end, and of a form's measures
 
 
-@dataclass(frozen=True)
+def form_of(facts: dict[str, Any]) -> Any:
+    """With what each facade sees of the sky."""
+    return np.concatenate([[facts[name] for name in FORM], facts["sky_table"][: 4 * STRETCHES : STRETCHES]])
+
+
+@dataclass(frozen=True, eq=False)
 class Scope:
-    runs: int
-    spans: Ranges  # of the levers, the use and the form
-    sky: Any  # the least and the most that each facade sees of the sky
+    site: str
+    use: float
+    forms: Any  # the least and the most of each number of `form_of`
+    spans: Ranges  # of the levers in the runs
+    weights: dict[str, Any]
     narrowing: dict[str, float]  # by outcome, the factor on the intervals that held-out runs bear out
+    #: The runs as `refining.py` takes them, with a row for each.
+    runs: dict[str, Any]
+
+    def __len__(self) -> int:
+        return len(self.runs["peaks"])
+
+    def has_form(self, use: float, form: Any) -> bool:
+        room = _ROOM * np.maximum(self.forms[1], 1)
+        return use == self.use and bool(((form >= self.forms[0] - room) & (form <= self.forms[1] + room)).all())
+
+    def fits(self, question: Question) -> bool:
+        """Whether its weights are for this building. They hold for any values of the levers."""
+        reshaped = any(name in FORM and name not in question.followers for name in question.changes)
+        return (
+            not reshaped
+            and "use" not in question.changes
+            and self.has_form(question.given["use"], form_of(question.given))
+        )
 
     def holds(self, question: Question, undecided: Ranges) -> bool:
+        """Whether the runs surround both sides of the question."""
         for name, (low, high) in self.spans.items():
             values = [*undecided.get(name, ()), question.given.get(name), *question.changes.get(name, ())]
-            room = _ROOM * (max(high, 1) if name in FORM else high - low) + 1e-6 * abs(high)
+            room = _ROOM * (high - low) + 1e-6 * abs(high)
             if not all(value is None or low - room <= value <= high + room for value in values):
                 return False
-        sky = question.given["sky_table"][SKY]
-        is_plain = all(name in self.spans or name in question.followers for name in question.changes)
-        return is_plain and bool(np.all((sky >= self.sky[0] - _ROOM) & (sky <= self.sky[1] + _ROOM)))
-
-
-#: Where the table of sky views has the four facades as they stand.
-SKY = slice(0, 16, 4)
+        return True

@@ -16,7 +16,8 @@ _RATIOS = {side: f"facade_ratio_{side}" for side in ORIENTATIONS} | {
     part: f"{part}_ratio" for part in ("roof", "ground", "soffit")
 }
 #: The starter's inputs that a massing's form and bearing set, apart from its three sizes.
-SHAPE = (*_RATIOS.values(), "plate_ratio", "volume_ratio", "wall_temperature", *(f"sun_{s}" for s in ORIENTATIONS))
+SHAPE = (*_RATIOS.values(), "party_ratio", "plate_ratio", "volume_ratio", "plan_spread")
+SHAPE += ("sun_table", "sky_table", "measured_height", "measured_footprint")
 _NUDGE = 0.01
 
 

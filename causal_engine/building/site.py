@@ -1,7 +1,8 @@
 """A building on a site: completing a question with the climate, the defaults and what a massing measures."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,17 +12,19 @@ from ..model.population import Marginal
 from ..model.scm import Model
 from ..questions.question import Change, Question
 from .climate import Climate
-from .facts import climate_facts
+from .facts import box_facts, climate_facts
 from .geometry.massing import Massing
 from .inputs import ALL_LEVERS, LEVERS
 from .measuring import Measurer
 from .presets import PRESETS, Ranges
-from .scope import Scope
+from .scope import FORM, Scope, form_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _FEWEST_FOR_REGRESSION = 48
+_ANY_WEIGHT = "heating_case_weights"
+_REFINED = "Refined by"
 #: By input, what it is needed for.
 _FACTORS = {
     "heating_efficiency": "heating_energy",
@@ -44,27 +47,35 @@ class Site:
         self,
         model: Model,
         climate: dict[str, Any],
-        box: dict[str, Any],
         weights: dict[str, Any],
         reshaping: dict[str, float],
-        refinements: dict[str, Any],
+        constants: tuple[Any, ...],
+        refinements: tuple[dict[str, Any], ...],
     ) -> None:
-        """`box` has the shading of the default plan, and `weights` the balance as shipped.
+        """`weights` are the balance's as shipped, and `constants` its hourly twin's, which only a refit needs.
 
-        `reshaping` multiplies each load's interval between two forms. `refinements` are by a climate's identity.
+        `reshaping` multiplies each outcome's interval between two forms. `refinements` are scopes, the latest first.
         """
-        self._model, self.climate, self.reshaping = model, Climate.from_dict(climate), reshaping
+        self._model, self.climate, self.reshaping, self._weights = model, Climate.from_dict(climate), reshaping, weights
         self._identity = self.climate.identity
-        refinement = refinements.get(self._identity, {"weights": weights, "scopes": ()})
-        self._scopes = [Scope(**scope) for scope in refinement["scopes"]]
+        self._scopes = [Scope(**scope) for scope in refinements if scope["site"] == self._identity]
         defaults = {name: v.default for name, v in model.variables.items() if v.default is not None}
-        defaults |= climate_facts(self.climate) | box | refinement["weights"]
-        self.defaults = {name: np.float64(value) for name, value in defaults.items()}
+        self._defaults = {n: np.float64(v) for n, v in (defaults | climate_facts(self.climate) | weights).items()}
         self._measurer = Measurer(model, self.climate)
         self.model_in = cache(self._model_in)
 
+    @cached_property
+    def _box(self) -> dict[str, Any]:
+        return {name: np.float64(value) for name, value in box_facts(self.climate).items()}
+
+    def defaults_in(self, presets: tuple[int, ...], stated: Collection[str]) -> dict[str, Any]:
+        """For a table of designs, which has no massing."""
+        known = self._defaults | self._box | dict(zip(PRESETS, map(np.float64, presets), strict=False))
+        fitting = [scope for scope in self._scopes if scope.has_form(known["use"], form_of(known))]
+        return known | (fitting[0].weights if fitting and set(FORM).isdisjoint(stated) else {})
+
     def complete(self, question: Question, massing: Massing | None) -> None:
-        stated, defaults = set(question.given), self.defaults
+        stated, defaults = set(question.given), self._defaults
         if opened := question.opened & self._model.population.marginals.keys():
             defaults = {name: value for name, value in defaults.items() if name not in opened}
         question.presets = self._presets(question.given, question.changes)
@@ -73,6 +84,7 @@ class Site:
         kind = "An office" if use == "office" else use.capitalize()
         question.assumptions.append(f"{kind} in the climate of {self.climate.name}.")
         if massing is None:
+            defaults = defaults | self._box
             question.assumptions.append(
                 "There is no massing, so the plan is a box in the open, with its longer sides north and south."
             )
@@ -84,11 +96,20 @@ class Site:
         self._follow_presets(question)
         if question.outcomes != self._model.outcomes:
             self._name_factors(question, stated)
+        if scope := next((scope for scope in self._scopes if scope.fits(question)), None):
+            question.given |= scope.weights
+            self.narrow(question, [question.changes])
+
+    def narrow(self, question: Question, steps: Iterable[dict[str, Change]]) -> None:
+        """Intervals follow a user's own runs only where those surround every step."""
         for scope in self._scopes:
-            if massing is not None and scope.holds(question, self.undecided_ranges(question.given)):
-                question.widening = scope.narrowing
-                question.assumptions.append(f"Refined by {scope.runs} EnergyPlus runs of designs like this one.")
-                break
+            if question.given[_ANY_WEIGHT] is scope.weights[_ANY_WEIGHT]:
+                undecided = self.undecided_ranges(question.given | dict.fromkeys(question.opened))
+                inside = all(scope.holds(replace(question, changes=step), undecided) for step in steps)
+                question.widening = {name: max(by, not inside) for name, by in scope.narrowing.items()}
+                where = "." if inside else ", which do not surround this question."
+                question.assumptions = [line for line in question.assumptions if not line.startswith(_REFINED)]
+                question.assumptions.append(f"{_REFINED} {len(scope)} EnergyPlus runs of this building{where}")
 
     def align(self, first: Question, second: Question) -> None:
         """Two designs share their draws, which they cannot under different presets. Each then takes typical values."""
@@ -97,14 +118,19 @@ class Site:
                 question.given = _typical(ranges[level]) | question.given
         if first.presets != second.presets:
             second.assumptions.append("The presets differ, so what they leave undecided takes each one's middle value.")
-        if first.widening is not second.widening:
-            second.widening = {}
-            second.assumptions = [line for line in second.assumptions if not line.startswith("Refined by")]
+        if (
+            first.given[_ANY_WEIGHT] is not second.given[_ANY_WEIGHT]
+        ):  # two fits would differ, though the designs did not
+            for question in (first, second):
+                question.given, question.widening = question.given | self._weights, {}
+                question.assumptions = [line for line in question.assumptions if not line.startswith(_REFINED)]
+        elif first.widening != second.widening:
+            second.widening = {name: max(by, first.widening[name]) for name, by in second.widening.items()}
 
     def undecided_ranges(self, given: dict[str, Any]) -> Ranges:
         """For each simulated lever that has neither a value nor a default. A given value of None lifts a default."""
         spans = _spans(self._presets({k: v for k, v in given.items() if v is not None}, {}))
-        return {name: spans[name] for name in LEVERS if given.get(name, self.defaults.get(name)) is None}
+        return {name: spans[name] for name in LEVERS if given.get(name, self._defaults.get(name)) is None}
 
     def comparable(self, runs: "pd.DataFrame") -> "pd.DataFrame":
         """The runs that were simulated at this site."""
@@ -120,7 +146,7 @@ class Site:
     def _presets(self, given: dict[str, Any], changes: dict[str, Change]) -> tuple[int, ...]:
         """The levels before any change."""
         facts = given | {name: before for name, (before, _) in changes.items() if before is not None}
-        values = {name: facts.get(name, self.defaults[name]) for name in PRESETS}
+        values = {name: facts.get(name, self._defaults[name]) for name in PRESETS}
         encoded = self._model.variables
         return tuple(int(encoded[name].encoded(v, "given") if isinstance(v, str) else v) for name, v in values.items())
 
@@ -134,7 +160,10 @@ class Site:
             before, after = question.changes[name]
             if after == (question.given[name] if before is None else before):
                 continue
-            old, new = {} if before is None else _typical(PRESETS[name][int(before)]), _typical(PRESETS[name][int(after)])
+            old, new = (
+                {} if before is None else _typical(PRESETS[name][int(before)]),
+                _typical(PRESETS[name][int(after)]),
+            )
             kept = {*question.changes, *question.hold, *(question.given if name == "use" else ())}
             moved = [lever for lever in new if lever not in kept]
             for lever in moved:

@@ -135,6 +135,11 @@ class Standing:
         return question
 
     @cached_property
+    def building(self) -> str:
+        """A name for the massing, at whatever size it is built."""
+        return repr(self._shape.to_dict())
+
+    @cached_property
     def _shape(self) -> Massing:
         return form("box", BOX) if self.massing is None else self.massing.divided(round(self.values["floors"]))
 

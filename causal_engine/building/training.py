@@ -1,104 +1,112 @@
-"""Fitting the starter to a table of EnergyPlus runs."""
+"""Making the starter from EnergyPlus runs.
 
+The runs are too few to teach a balance the weak levers. So they first calibrate the hourly twin, which then gives
+many more lessons; and last, the balance learns from both.
+"""
+
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from .. import storage
-from ..arrays import Floats
-from ..graph.dag import Graph
-from ..model import ops
-from ..model.learned import Learned, Term
-from ..model.paired import PairedFit, Pairs
-from ..model.population import Marginal, Population
-from ..model.regression import Effort
-from ..model.scm import Mechanism, Model
-from ..model.worlds import Worlds
+from ..arrays import Floats, Integers
 from ..questions.compare import SHAPE_LEVER
-from .climate import climate_of
-from .inputs import LEVERS, PRESET
-from .physics import CORRECTED_BY, DOUBTED, FORMULAS, OUTCOMES, VARIABLES
-from .sampling import massing_of, weather_of
-from .site import HOME, climate_facts, shape_ratios
+from .assembly import starter_model
+from .balance import BALANCES, Balance
+from .doubts import calibrated
+from .examples import Examples
+from .facts import climate_facts
+from .hourly import Constants
+from .inputs import ALL_LEVERS
+from .lessons import Lesson
+from .loads import Loads
+from .runs import table_of
+from .sampling import Design, climate_named, placed
+from .teaching import Pupil, Weights, taught, usual_character
+from .training_designs import MEMBERS, TWIN_MEMBERS, twin_designs
+from .twin_fit import fitted_constants
 
-_EFFORT = Effort(rows=2400, bumps=96)
-_FEATURES = list(dict.fromkeys(name for names in (*CORRECTED_BY.values(), *DOUBTED.values()) for name in names))
-_DRAWS = 80
-_LEVEL_WEIGHT = 0.5  # a level's error counts as much as an effect's that is half as large a share
-_AREA_WEIGHT = 0.4  # effects are judged in kWh, so larger buildings count for more, by this power of their area
-_FAINTEST = 0.05  # no lever counts as weaker than this share of the mean effect
-_AWAY_WEIGHT = 0.35  # of a run in another climate, against one at home
-
-
-def trained(runs: pd.DataFrame) -> storage.Contents:
-    physics = _model(dict(FORMULAS), {})
-    columns = _features(physics, runs)
-    at_home = (runs["climate"] == HOME).to_numpy()
-    mechanisms: dict[str, Mechanism] = dict(FORMULAS)
-    reshaped, folds = (runs["varied"] == SHAPE_LEVER).to_numpy(), pd.factorize(runs["group"])[0] % 10
-    widening, reshaping = {}, {}
-    for outcome in OUTCOMES:
-        features, doubted = CORRECTED_BY[outcome] + DOUBTED[outcome], len(DOUBTED[outcome])
-        inputs = np.column_stack([columns[name] for name in features])
-        intensity = runs[outcome].to_numpy() / columns["floor_area"]
-        fit = PairedFit(inputs, intensity, _pairs(runs, intensity, columns["floor_area"], at_home), _EFFORT, doubted)
-        surface, spread = fit.calibrated(folds, at_home & ~reshaped)
-        reshaping[outcome] = fit.widening(surface, folds, reshaped)
-        widening[outcome] = fit.widening(surface, pd.factorize(runs["climate"])[0], ~at_home)
-        terms = tuple(Term(name) for name in features)
-        mechanisms[outcome] = Learned((*features, "floor_area"), terms, "linear", surface, spread, 0.0, "floor_area")
-
-    ranges = {name: (float(columns[name].min()), float(columns[name].max())) for name in _FEATURES}
-    ranges |= {name: lever.simulated for name, lever in LEVERS.items()}
-    home = climate_of(weather_of(HOME))
-    site = {"climate": home._asdict(), "preset": PRESET, "home": home.identity, "widening": widening}
-    site["reshaping"] = reshaping
-    return storage.Contents(_model(mechanisms, ranges), {name: runs[name].to_numpy() for name in runs}, site=site)
+HOME = "usa_il_chicago"
+_FIRST_STEPS, _FIRST_RATE, _DECAY = 40_000, 0.004, 0.03
+_LAST_STEPS, _LAST_RATE = 2000, 0.0005
+_TWIN_SHARE = 1.0  # what the twin's lessons still count for, against EnergyPlus's
+_PEAK_EFFORT = 0.4
+_FOLDS = 6
+_CHECKED = ("loss_rate", "sun_rate")
+_OF_CLIMATE = ("mean_temperature", "temperature_swing")
 
 
-def _model(mechanisms: dict[str, Mechanism], ranges: dict[str, tuple[float, float]]) -> Model:
-    edges = [(parent, name) for name, mechanism in mechanisms.items() for parent in mechanism.parents]
-    marginals = {
-        name: Marginal.uniform(*lever.preset, lever.variable.kind == "count").reaching(*lever.simulated)
-        for name, lever in LEVERS.items()
-    }
-    population = Population(marginals, (), _DRAWS)
-    return Model(Graph(edges, VARIABLES), dict(VARIABLES), mechanisms, population, ranges, OUTCOMES, "floor_area")
+def trained(designs: Sequence[Design], loads: Sequence[Loads], tell: Callable[[str], object]) -> storage.Contents:
+    """`designs` are in groups, as `training_designs` gives them."""
+    simulated = energyplus_lesson(designs, loads)
+    tell("Calibrating the hourly twin")
+    constants = fitted_constants(simulated, Constants())
+    tell("Running the twin")
+    many = twin_designs()
+    mimicked = Lesson.by_twin(Examples.of(placed(many)), constants, TWIN_MEMBERS, (d["varied"] for d in many))
+    weights = usual_character(mimicked.examples, constants.optics)
+    for balance in BALANCES:
+        tell(f"Teaching {balance.outcome}")
+        weights = schooled(balance, weights, mimicked)
+    tell("Finishing on EnergyPlus's runs")
+    return finished(designs, loads, simulated, mimicked, weights, constants)
 
 
-def _features(physics: Model, runs: pd.DataFrame) -> dict[str, Floats]:
-    """The formula nodes for each run, measured from the storeys that were simulated."""
-    climates = {name: climate_of(weather_of(name)) for name in runs["climate"].unique()}
-    facts: list[dict[str, Any]] = []
-    for design in runs.to_dict("records"):
-        massing = massing_of(design).as_storeys()
-        sun = climate_facts(climates[design["climate"]], massing.bearings, massing.facade_parts)
-        facts.append(design | sun | shape_ratios(massing, massing.floors) | {"footprint_area": massing.footprint_area})
-    names = [*_FEATURES, "floor_area"]
-    worlds = Worlds(physics)
-    program = worlds.tape.program([worlds.tape.call(ops.stacked, *(worlds.actual[name] for name in names))])
-    (table,) = program.run(
-        {name: np.reshape([run[str(name)] for run in facts], (len(facts), -1)) for name in program.inputs}
-    )
-    return dict(zip(names, table.T, strict=True))
+def energyplus_lesson(designs: Sequence[Design], loads: Sequence[Loads]) -> Lesson:
+    as_simulated = ((massing.as_storeys(), design, climate) for massing, design, climate in placed(designs))
+    groups = np.arange(len(designs)).reshape(-1, MEMBERS)
+    return Lesson.by_energyplus(Examples.of(as_simulated), loads, groups, (design["varied"] for design in designs))
 
 
-def _pairs(runs: pd.DataFrame, intensity: Floats, floor_area: Floats, at_home: Any) -> Pairs:
-    """Weighted so that every lever counts alike, however weak it is."""
-    is_variant = runs["varied"].isin([*LEVERS, SHAPE_LEVER]).to_numpy()
-    bases, after = np.flatnonzero(~is_variant), np.flatnonzero(is_variant)
-    before = bases[pd.Index(runs["group"].iloc[bases]).get_indexer(runs["group"].iloc[after])]
-    levers = runs["varied"].to_numpy()[after]
-    steps = [
-        abs(LEVERS[name].share_of(runs[name].iat[a]) - LEVERS[name].share_of(runs[name].iat[b]))
-        if name in LEVERS
-        else 1
-        for name, a, b in zip(levers, after, before, strict=True)
-    ]
-    sizes = pd.DataFrame({"effect": np.abs(intensity[after] - intensity[before]), "step": steps})
-    typical = sizes.groupby(levers).transform("mean")
-    tolerance = (typical["effect"] + _FAINTEST * sizes["effect"].mean()) * np.sqrt(sizes["step"] / typical["step"])
-    importance = (floor_area / np.median(floor_area)) ** _AREA_WEIGHT * np.where(at_home, 1, _AWAY_WEIGHT)
-    level_weights = importance[bases] * _LEVEL_WEIGHT / intensity.mean()
-    return Pairs(before, after, importance[after] / tolerance.to_numpy(), bases, level_weights)
+def schooled(balance: Balance, shared: Weights, mimicked: Lesson) -> Weights:
+    weights = shared | balance.first_weights(np.random.default_rng(0))
+    steps = round(_FIRST_STEPS * (_PEAK_EFFORT if balance.is_peak else 1))
+    return taught(weights, [(Pupil(balance, mimicked.examples, weights), mimicked, 1)], steps, _FIRST_RATE, _DECAY)
+
+
+def finished(
+    designs: Sequence[Design],
+    loads: Sequence[Loads],
+    simulated: Lesson,
+    mimicked: Lesson,
+    weights: Weights,
+    constants: Constants,
+) -> storage.Contents:
+    """Intervals come from folds that each leave out some climates, with all the altered copies of them."""
+    sources = np.unique([design["climate"].partition("|")[0] for design in designs], return_inverse=True)[1]
+    folds = sources[simulated.groups[:, 0]] % _FOLDS
+    reshaped = np.array([design["varied"] == SHAPE_LEVER for design in designs])[simulated.groups[:, 1:]]
+    learned, reshaping = {}, {}
+    for balance in BALANCES:
+        weights, held_out = _cross_taught(balance, weights, simulated, mimicked, folds)
+        learned[balance.outcome], reshaping[balance.outcome] = calibrated(
+            balance.outcome, simulated, held_out, reshaped
+        )
+
+    facts = [climate_facts(climate) for climate in simulated.examples.climates]
+    seen = {name: simulated.examples.nodes[name] for name in _CHECKED}
+    seen |= {name: np.array([own[name] for own in facts]) for name in _OF_CLIMATE}
+    ranges = {name: (float(values.min()), float(values.max())) for name, values in seen.items()}
+    ranges |= {name: lever.simulated for name, lever in ALL_LEVERS.items()}
+    site: dict[str, Any] = {"climate": climate_named(HOME).to_dict(), "weights": weights, "reshaping": reshaping}
+    site |= {"constants": tuple(constants), "refinements": ()}
+    sites = [simulated.examples.climates[k].identity for k in simulated.examples.sites]
+    return storage.Contents(starter_model(learned, ranges), table_of(designs, loads, sites), site=site)
+
+
+def _cross_taught(
+    balance: Balance, weights: Weights, simulated: Lesson, mimicked: Lesson, folds: Integers
+) -> tuple[Weights, Floats]:
+    """The weights from all the runs, and each run's estimate from the folds that it is not in."""
+    pupil, replayed = Pupil(balance, simulated.examples, weights), Pupil(balance, mimicked.examples, weights)
+
+    def on(groups: Integers) -> Weights:
+        lessons = [(pupil, simulated.only(groups), 1.0), (replayed, mimicked, _TWIN_SHARE)]
+        return taught(weights, lessons, _LAST_STEPS, _LAST_RATE)
+
+    held_out = np.empty(len(simulated.examples))
+    for fold in np.unique(folds):
+        rows = simulated.groups[folds == fold]
+        held_out[rows] = pupil.estimates(on(np.flatnonzero(folds != fold)))[rows]
+    return on(np.arange(len(folds))), held_out

@@ -7,15 +7,18 @@ from .energyplus.runner import packaged_weather
 from .inputs import LEVERS
 from .sampling import Design, paired_designs
 
-GROUPS = 450
+GROUPS, MEMBERS = 450, 3
+TWIN_GROUPS, TWIN_MEMBERS = 5760, 6
 #: Levers whose effect on one of the loads is small, or changes its sign through the year, get twice the pairs.
 _SUBTLE = ("orientation", "thermal_mass", "u_roof", "u_wall", "heating_setpoint", "cooling_setpoint", "u_window")
+VARIED = [*LEVERS, *_SUBTLE, *[SHAPE_LEVER] * 3]
 
 
-def training_climates() -> list[str]:
-    """The packaged climates, and three altered copies of each, from the equator to the Arctic Circle."""
-    random, climates = np.random.default_rng(0), list(packaged_weather())
-    for source, share in zip(climates * 3, random.permutation(48) / 47, strict=True):
+def training_climates(copies: int = 3, seed: int = 0) -> list[str]:
+    """The packaged climates, and altered copies of each, from the equator to the Arctic Circle."""
+    random, climates = np.random.default_rng(seed), list(packaged_weather())
+    count = copies * len(climates)
+    for source, share in zip(climates * copies, random.permutation(count) / (count - 1), strict=True):
         latitude = 68 * share**0.5
         mean = min(45 - 0.7 * latitude, 26) + random.uniform(-4, 3)
         swing = max(0.25 * latitude * random.uniform(0.45, 1.3), 1)
@@ -25,5 +28,10 @@ def training_climates() -> list[str]:
 
 
 def training_designs() -> list[Design]:
-    levers = [*LEVERS, *_SUBTLE, *[SHAPE_LEVER] * 3]
-    return list(paired_designs(GROUPS, levers, 2, training_climates(), seed=1))
+    """For EnergyPlus."""
+    return list(paired_designs(GROUPS, VARIED, MEMBERS - 1, training_climates(), seed=1))
+
+
+def twin_designs(groups: int = TWIN_GROUPS) -> list[Design]:
+    """For the hourly twin, in more climates."""
+    return list(paired_designs(groups, VARIED, TWIN_MEMBERS - 1, training_climates(8, seed=1), seed=2))

@@ -32,7 +32,7 @@ def verified(
     except OutsideData as refusal:
         warnings.append(f"There is no estimate to compare with. {refusal}")
 
-    cases = [case_of(*standing.built(side), standing.site.climate) for side in sides]
+    cases = [case_of(*standing.built(side), standing.site.climate, standing.building) for side in sides]
     keys, folders = [case.simulation.key for case in cases], []
     if keep is None:
         cases = cases[: len(set(keys))]

@@ -29,13 +29,14 @@ def predict(
     designs: pd.DataFrame,
     outcomes: tuple[str, ...],
     later: Collection[str],
-    defaults: Mapping[str, Any],
     presets: Sequence[str],
     model_in: Callable[[tuple[int, ...]], Model],
+    defaults_in: Callable[[tuple[int, ...], Collection[str]], Mapping[str, Any]],
 ) -> pd.DataFrame:
     """The designs with a column for each outcome. Inputs without a column, or settled `later`, are averaged over.
 
-    `model_in` gives the model that draws them, for the levels of the categories named in `presets`.
+    `model_in` gives the model that draws them, for the levels of the categories named in `presets`, and
+    `defaults_in` the values of what is neither drawn nor among some columns.
     """
     if not isinstance(designs, pd.DataFrame):
         raise BadInput(
@@ -45,14 +46,14 @@ def predict(
     causes = frozenset().union(*(model.ancestors[name] for name in outcomes))
     columns = {name: values for name, values in _columns(model, designs, causes).items() if name not in later}
     counts = [len(model.variables[name].levels) for name in presets] or [1]
-    levels = [np.int64(columns.get(name, defaults[name])) for name in presets] or [0]
+    levels = [np.int64(columns.get(name, model.variables[name].default)) for name in presets] or [0]
     settings = np.broadcast_to(np.ravel_multi_index(levels, counts), len(designs))
     results, outside = np.empty((len(designs), len(outcomes))), dict[str, str]()
     for setting in np.unique(settings).tolist() or [0]:
         chosen = tuple(map(int, np.unravel_index(setting, counts)))
         rows = slice(None) if (among := settings == setting).all() else among
         own = {name: values[rows] for name, values in columns.items() if name not in presets}
-        fixed = {**defaults, **dict(zip(presets, map(np.float64, chosen), strict=False))}
+        fixed = defaults_in(chosen, own)
         drawing = replace(model, population=model_in(chosen).population) if presets else model
         results[rows] = _outcomes(drawing, own, fixed, designs.index[rows], outside)
     predicted = designs.copy()

@@ -1,38 +1,19 @@
 """The questions that a study answers."""
 
 import operator
-import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
-from .. import description, storage
-from ..building.knowledge import building_physics
 from ..building.presets import PRESETS
 from ..building.shares import INTENSITY, SHAPE, Surfaces, surface_shares
-from ..building.site import Site
-from ..building.starter import WeatherSource, relocated, shipped
-from ..discovery.knowledge import Knowledge
-from ..discovery.notes import EdgeNote
-from ..errors import BadInput
-from ..graph.dag import Graph
-from ..learning import revising
-from ..learning.decisions import decisions
-from ..learning.fit import record_of, refitted
-from ..learning.record import Record
-from ..learning.search import Progress
 from ..model.formula import Formula
 from ..model.scm import variable_named
 from ..questions import levers, whatif
 from ..questions.answer import Answer, Flow
 from ..questions.compare import Design, Ranking, checked, comparison, ranking
 from ..questions.levers import Levers
-from ..questions.phases import Phase, phase_of
-from ..questions.plan import Plan
 from ..questions.question import Change, Question, read_design, read_question
-from ..tables.reading import Reading
-from ..variables import Variable
 from .base import Holding
 
 if TYPE_CHECKING:
@@ -93,6 +74,8 @@ class Asking(Holding):
                 moved = self._completed(replace(read_design(self.model, given, None), changes=step), massing).changes
                 step = {other: Change(None, after) for other, (_, after) in moved.items()}
             steps.append(step)
+        if self._site:
+            self._site.narrow(design, steps)
         return levers.ranked(self._plan, design, steps, refused, self.version)
 
     def surfaces(
@@ -128,8 +111,10 @@ class Asking(Holding):
 
         wanted, later = read_design(self.model, None, outcomes).outcomes, self._phase.later if self._phase else ()
         if self._site:
-            return predict(self.model, designs, wanted, later, self._site.defaults, PRESETS, self._site.model_in)
-        return predict(self.model, designs, wanted, later, {}, (), lambda presets: self.model)
+            return predict(
+                self.model, designs, wanted, later, list(PRESETS), self._site.model_in, self._site.defaults_in
+            )
+        return predict(self.model, designs, wanted, later, (), lambda presets: self.model, lambda presets, stated: {})
 
     def identify(self, cause: str, effect: str | None = None, direct: bool = False) -> "Identification":
         """What to hold and what to leave free, to read a total or a direct effect. `effect` defaults to an outcome."""

@@ -1,35 +1,24 @@
 """What a study holds."""
 
-import operator
 import os
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Iterable
 from functools import cached_property, lru_cache, partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from .. import description, storage
-from ..building.knowledge import building_physics
-from ..building.shares import INTENSITY, SHAPE, Surfaces, surface_shares
 from ..building.site import Site
-from ..building.starter import WeatherSource, relocated, shipped
 from ..discovery.knowledge import Knowledge
 from ..discovery.notes import EdgeNote
 from ..errors import BadInput
 from ..graph.dag import Graph
-from ..learning import revising
 from ..learning.decisions import decisions
-from ..learning.fit import record_of, refitted
+from ..learning.fit import record_of
 from ..learning.record import Record
 from ..learning.search import Progress
-from ..model.formula import Formula
-from ..model.scm import variable_named
-from ..questions import levers, whatif
-from ..questions.answer import Answer, Flow
-from ..questions.compare import Design, Ranking, checked, comparison, ranking
-from ..questions.levers import Levers
-from ..questions.phases import Phase, phase_of
+from ..questions import levers
+from ..questions.phases import Phase
 from ..questions.plan import Plan
-from ..questions.question import Change, Question, read_design, read_question
+from ..questions.question import Question
 from ..tables.reading import Reading
 from ..variables import Variable
 
@@ -38,7 +27,6 @@ if TYPE_CHECKING:
 
     from ..building.geometry.massing import Massing
     from ..building.loads import Simulation
-    from ..checks.opinion import SecondOpinion
     from ..graph.identification import Identification
 
 _PLANS_KEPT = 128

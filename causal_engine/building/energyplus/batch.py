@@ -35,9 +35,9 @@ class Case(NamedTuple):
     folder: Path | None = None  # where to keep its files
 
 
-def case_of(massing: Massing, design: dict[str, Any], climate: Climate) -> Case:
+def case_of(massing: Massing, design: dict[str, Any], climate: Climate, building: str = "") -> Case:
     run = Run(energy_model(massing, design, climate.weather), climate.weather)
-    return Case(Simulation(run.key, climate.identity, massing, design, None), run)
+    return Case(Simulation(run.key, climate.identity, massing, design, None, building=building), run)
 
 
 def whole_number(value: Any, field: str, least: int, most: int) -> int:

@@ -63,10 +63,20 @@ def _columns(context: Context, points: Floats) -> tuple[Integers, Integers, Floa
     point, triangle, along, heights = cuts(x, y, z, points[:, 0])
     along = along - points[point, 1]
     met = (along[0] < 0) != (along[1] < 0)
-    point, part, (before, after), (first, last) = point[met], context.parts[triangle[met]], along[:, met], heights[:, met]
+    point, part, (before, after), (first, last) = (
+        point[met],
+        context.parts[triangle[met]],
+        along[:, met],
+        heights[:, met],
+    )
     rises = first + (last - first) * before / (before - after) - points[point, 2]
     order = np.lexsort((rises, part, point))
     _, starts, counts = np.unique((point << 32)[order] + part[order], return_index=True, return_counts=True)
-    point, part, low, high = point[order[starts]], part[order[starts]], rises[order[starts]], rises[order[starts + counts - 1]]
+    point, part, low, high = (
+        point[order[starts]],
+        part[order[starts]],
+        rises[order[starts]],
+        rises[order[starts + counts - 1]],
+    )
     is_bottomless = context.is_building[part] & (counts == 1)
     return point, part, np.where(is_bottomless, context.boxes[0, part, 2] - points[point, 2], low), high

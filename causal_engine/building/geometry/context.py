@@ -69,7 +69,11 @@ class Context(NamedTuple):
             beside &= (axis.min(axis=0) <= high + TOUCH) & (axis.max(axis=0) >= low - TOUCH)
         x, y = x - start[0], y - start[1]
         places, depths = x * heading[0] + y * heading[1], x * heading[1] - y * heading[0]
-        marks = [places[:, beside].ravel(), np.arange(0, length, _WIDEST), _entries(places, depths, self.is_upright[near])]
+        marks = [
+            places[:, beside].ravel(),
+            np.arange(0, length, _WIDEST),
+            _entries(places, depths, self.is_upright[near]),
+        ]
         stops = [0.0]
         for place in np.unique(np.concatenate(marks)).tolist():
             if stops[-1] + _NARROWEST <= place <= length - _NARROWEST:

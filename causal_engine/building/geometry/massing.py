@@ -138,7 +138,9 @@ class Massing:
         around = list(context) if isinstance(context, list | tuple) else [context]
         layers = [item for item in around if isinstance(item, str)]
         found = read_3dm(file if isinstance(file, bytes) else read_bytes(file, "massing"), layer, layers)
-        options["context"] = found.context + [item for item in around if not isinstance(item, str)] if layers else context
+        options["context"] = (
+            found.context + [item for item in around if not isinstance(item, str)] if layers else context
+        )
         scale = found.metres_per_unit if unit is None else metres_per(unit)
         if scale is None:
             raise BadInput("unit: the file has no standard unit. Set one in Rhino, or give the unit.", "unit")

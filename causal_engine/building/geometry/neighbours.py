@@ -57,7 +57,9 @@ def neighbours_of(context: Any) -> Neighbours | None:
         pair = item.to_vertices_and_faces() if hasattr(item, "to_vertices_and_faces") else item
         if not isinstance(pair, list | tuple) or len(pair) != 2:
             advice = "Only a .3dm has layers." if isinstance(item, str) else "Put even a single pair in a list."
-            raise BadInput(f"context: it is not a list of (vertices, faces) pairs or COMPAS shapes. {advice}", "context")
+            raise BadInput(
+                f"context: it is not a list of (vertices, faces) pairs or COMPAS shapes. {advice}", "context"
+            )
         with about_context():
             meshes.append(triangulated(*pair))
     return Neighbours(meshes) if meshes else None

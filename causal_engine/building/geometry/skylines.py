@@ -100,7 +100,11 @@ def met(points: Floats, normals: Floats, chosen: Integers, triangles: Floats, tu
     half = AZIMUTHS // 2
     along = np.column_stack([np.sin(DIRECTIONS[:half] + turn), np.cos(DIRECTIONS[:half] + turn)])
     across, plan = along[:, ::-1] * (1, -1), points[chosen, :2].T
-    places, facings, levels = (along @ plan).ravel(), (along @ normals[chosen].T).ravel(), np.tile(points[chosen, 2], half)
+    places, facings, levels = (
+        (along @ plan).ravel(),
+        (along @ normals[chosen].T).ravel(),
+        np.tile(points[chosen, 2], half),
+    )
     numbers = (chosen * AZIMUTHS + np.arange(half)[:, None]).ravel()
     for start in range(0, len(triangles) if len(chosen) else 0, _FACES_AT_ONCE):
         corners = triangles[start : start + _FACES_AT_ONCE].transpose(1, 2, 0).copy()

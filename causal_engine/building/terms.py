@@ -1,0 +1,143 @@
+"""The terms of the heat balance: each flow in W/m² for each period of the year, and the building's character."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from .climate import HOT, PERIODS, Climate
+from .loads import LOADS
+from .nodes import Nodes
+
+_SOL_AIR = 0.03  # K for each W/m²
+_WALL_SHADE = 0.3  # of what an overhang takes from its window, it takes from the walls
+
+
+class Flow(NamedTuple):
+    """A size per m² of floor, times a value for each period: the product of some of the climate's profiles."""
+
+    size: str
+    profiles: str
+    real: float = 0.0  # its weight in a steady balance. The others only describe the swings around it
+    from_indoors: bool = False  # the last profile is a temperature, less the set point
+
+
+_BOTH = [
+    Flow("window_rate", "air", 0.85, True),
+    Flow("leak_rate", "density air", 1, True),
+    Flow("wall_rate", "air", 1, True),
+    Flow("roof_rate", "air", 1, True),
+    Flow("ground_rate", "ground", 1, True),
+    Flow("vent_rate", "air", 1, True),
+    Flow("film_rate", "wind air", 0, True),
+    Flow("vent_rate * (1 - use)", "daytime", 1),
+    Flow("window_rate + leak_rate + vent_rate * use", "daytime"),
+    Flow("loss_rate", "dawn"),
+    Flow("loss_rate", "yesterday"),
+    Flow("loss_rate", "last_week"),
+    Flow("loss_rate", "last_month"),
+    Flow("loss_rate", "scatter"),
+    Flow("2 * (loss_rate - vent_rate)", ""),
+    Flow("vent_rate", ""),
+    Flow("storage_rate", ""),
+    Flow("gain_rate", "", 1),
+    Flow("gain_rate * mean_equipment / own_gains", ""),
+    Flow("gain_rate * mean_lighting / own_gains", ""),
+    Flow("(wall_rate * unshaded + window_rate * window_sky) * sky_share * 0.1", "sky_chill", -1),
+    Flow("roof_rate * roof_sky_share * 0.25", "sky_chill", -1),
+]
+FLOWS = {
+    "heating": [
+        *_BOTH,
+        Flow("recovery_rate", "air", -1, True),
+        Flow("recovery_rate * (1 - use)", "daytime", -1),
+        Flow("recovery_rate", ""),
+    ],
+    "cooling": [
+        *_BOTH,
+        Flow("recovery_rate * (1 - use)", "daytime_heat", -1),
+        Flow("recovery_rate * use", "heat", -1),
+        Flow(f"recovery_rate * (cooling_setpoint - {HOT}) * (1 - use)", "daytime_hot_share", 1),
+        Flow(f"recovery_rate * (cooling_setpoint - {HOT}) * use", "hot_share", 1),
+    ],
+}
+#: The sun's flows follow: mornings, afternoons and the days before, through windows, walls and the roof.
+_SUN_SIZES = ["1 / floor_area", f"wall_rate * unshaded * {_SOL_AIR}", f"roof_rate * {_SOL_AIR}"]
+#: By load, each term's weight in a steady balance of the gains.
+STEADY = {load: np.array([flow.real for flow in flows] + [1, 1, 0] * 3, float) for load, flows in FLOWS.items()}
+
+#: What the building's character is made of. The first are taken as logarithms.
+_LOGGED = ["loss_rate", "heat_capacity / floor_area", "wind_exposure", "gain_rate + sun_rate"]
+_PLAIN = [
+    "use",
+    *(f"{rate}_rate / loss_rate" for rate in ("window", "wall", "roof", "ground", "vent", "recovery", "film")),
+    "sun_rate / (gain_rate + sun_rate)",
+    "2 * footprint_area / (floor_area + footprint_area)",  # slabs pass the roof's and the ground's heat on
+    "plan_spread",
+    "sqrt(window_area / floor_area + 0.01)",
+    "sqrt(wall_area / floor_area + 0.01)",
+    "sqrt(wall_conduction / (wall_area + soffit_area + 1e-6) + 0.01)",
+    "sqrt(roof_conduction / (roof_area + 1e-6) + 0.01)",
+    "sqrt(ground_conduction / (ground_area + 1e-6) + 0.01)",
+]
+FEATURES = len(_LOGGED) + len(_PLAIN)
+
+
+def drivers(climate: Climate) -> dict[str, Floats]:
+    """The climate's inputs to the balance."""
+    profiles = climate.profiles
+    year = profiles["hours"] / profiles["hours"].sum()
+    known = {**profiles, "density": profiles["air_capacity"] / (profiles["air_capacity"] @ year)}
+
+    def product(names: list[str]) -> Floats:
+        return np.prod([np.ones(PERIODS), *(known[name] for name in names)], axis=0)
+
+    found = {
+        "air_capacity": profiles["air_capacity"] @ year,
+        "mean_temperature": profiles["air"] @ year,
+        "temperature_swing": np.ptp(profiles["air"]) / 2,
+        "year": np.r_[year, year, 0 * year],
+        "winters": np.r_[np.tile(year * (profiles["air"] @ year - profiles["air"]) / 10, 2), 0 * year],
+        "mornings": np.r_[year, -year, 0 * year],
+        "calendar": np.concatenate([np.ones(PERIODS), profiles["weekend"], profiles["monday"]]),
+        "kilohours": profiles["hours"] / 1000,
+        "memory": climate.memory.ravel(),
+    }
+    for load, flows in FLOWS.items():
+        found[f"{load}_drivers"] = np.concatenate([product(flow.profiles.split()) for flow in flows])
+        found[f"{load}_indoors"] = np.concatenate([product(f.profiles.split()[:-1]) * f.from_indoors for f in flows])
+    return found
+
+
+def add_terms(nodes: Nodes) -> None:
+    for name in ("year", "calendar", "kilohours", "memory"):
+        nodes.profile(name, f"The climate's {name}")
+    nodes.detail("mean_temperature", "The climate's mean temperature", "°C")
+    nodes.detail("temperature_swing", "The climate's swing through the year", "K")
+    rates = {"window": "window_conduction", "leak": "infiltration", "vent": "ventilation", "recovery": "recovered_heat"}
+    rates |= {part: f"{part}_conduction" for part in ("wall", "roof", "ground")} | {"gain": "internal_gain"}
+    for rate, name in rates.items():
+        unit = "W/m²" if rate == "gain" else "W/m²K"
+        nodes.detail(f"{rate}_rate", f"{nodes.variables[name].label} per m² of floor", unit, f"{name} / floor_area")
+    losses = "window_rate + leak_rate + wall_rate + roof_rate + ground_rate + vent_rate"
+    nodes.detail("loss_rate", "Heat loss per m² of floor", "W/m²K", losses)
+    films = "window_rate * window_conduction / (window_area + 1e-6) + wall_rate * wall_conduction / (wall_area + 1)"
+    nodes.detail("film_rate", "Heat loss that the wind changes", "W/m²K", f"({films}) * sqrt(wind_exposure) * 0.02")
+    seen = "(sky_window_area + 1e-6) / (window_area * sky_share + 1e-6)"
+    nodes.detail("window_sky", "What the overhangs leave of the windows' sky", "", seen)
+    nodes.detail("unshaded", "What they leave of the walls'", "", f"{1 - _WALL_SHADE} + {_WALL_SHADE} * window_sky")
+    stored = "heat_capacity / floor_area"
+    nodes.detail("storage_rate", "Heat stored in a day", "W/m²K", f"4 * ({stored}) / ({stored} + 400)")
+    nodes.detail("own_gains", "Mean gains", "W/m²", "people_gain + mean_lighting + mean_equipment")
+    nodes.detail("sun_rate", "Mean solar gain", "W/m²", "sum_over(solar_gain * year) / floor_area")
+    nodes.profile(
+        "character", "The building's character", f"join(log(join({', '.join(_LOGGED)})), {', '.join(_PLAIN)})"
+    )
+
+    for load in LOADS:
+        nodes.profile(f"{load}_drivers", "What drives each flow")
+        nodes.profile(f"{load}_indoors", "What the set point takes from that")
+        flows = f"join({load}_drivers - {load}_setpoint * {load}_indoors, solar_gain, wall_sun, roof_sun)"
+        nodes.profile(f"{load}_flows", "Each flow for a unit of its size", flows)
+        sizes = [flow.size for flow in FLOWS[load]] + [size for size in _SUN_SIZES for _ in range(3)]
+        nodes.profile(f"{load}_sizes", "The size of each flow", f"join({', '.join(sizes)})")
