@@ -107,7 +107,7 @@ class Asking(Holding):
 
         Its `attrs["warnings"]` name the variables that lie outside the data.
         """
-        from .questions.predict import predict
+        from ..questions.predict import predict
 
         wanted, later = read_design(self.model, None, outcomes).outcomes, self._phase.later if self._phase else ()
         if self._site:
@@ -138,7 +138,7 @@ class Asking(Holding):
         return run(Asking._opinions, self, question)
 
     def _opinions(self, question: Question) -> "dict[str, SecondOpinion]":
-        from .checks.consulting import opinions
+        from ..checks.consulting import opinions
 
         runs, groups = (self._site.comparable(self.runs), None) if self._site else (self.runs, None)
         return opinions(self.model, self.named_graph, runs, question, groups)

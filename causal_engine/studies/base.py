@@ -117,7 +117,7 @@ class Holding:
         """The table that the study was fitted to. In the starter's, `source` tells your own runs from those shipped."""
         import pandas as pd
 
-        from .learning.columns import columns_of
+        from ..learning.columns import columns_of
 
         if self._site:
             return pd.DataFrame(self._contents.runs)

@@ -58,7 +58,7 @@ class Revising(Holding):
 
         earlier: by new column, the value that it had in all the runs which the table lacks.
         """
-        from .learning.growth import grown
+        from ..learning.growth import grown
 
         reading = {"outcomes": outcomes, "inputs": inputs, "ignore": ignore, "corrections": corrections}
         return type(self)(grown(self._contents, table, reading, earlier, progress))
