@@ -1,63 +1,85 @@
-"""The starter against fresh EnergyPlus pairs. Each base design is simulated again with each lever moved."""
+"""The starter, with no simulation, against EnergyPlus pairs on massings and in climates that it has never seen."""
 
 import argparse
-from itertools import groupby
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from causal_engine import Study
-from causal_engine.building.energyplus.runner import simulate
+from causal_engine.building.energyplus.batch import Running, case_of, run_batch
 from causal_engine.building.inputs import LEVERS
-from causal_engine.building.sampling import epw_of, massing_of, paired_designs, run_of
-from causal_engine.building.training import HOME
+from causal_engine.building.loads import LOADS, PEAKS
+from causal_engine.building.sampling import climate_named
 from causal_engine.checks.accuracy import coverage, effect_errors, level_error
 
+from .cases import SIZES, Case, cases, resized
 
-def compared(bases: int, seed: int, climate: str = HOME) -> pd.DataFrame:
-    """For each pair and outcome, what `whatif` said and what EnergyPlus did. Seeds 1 and 2 made the training runs."""
-    study = Study.starter(epw_of(climate))
-    designs = list(paired_designs(bases, len(LEVERS), [climate], seed))
-    rows: list[dict[str, Any]] = []
-    results = zip(designs, simulate(map(run_of, designs)), strict=True)
-    for _, group in groupby(results, key=lambda result: result[0]["group"]):
-        (base, before), *variants = group
-        massing, given = massing_of(base), {name: base[name] for name in LEVERS}
-        for variant, after in variants:
-            lever = variant["varied"]
-            for name, effect in study.whatif({lever: variant[lever]}, given, massing=massing).outcomes.items():
-                said = {key: getattr(effect, key) for key in ("before", "effect", "low", "high")}
-                truth = {"true_before": before[name], "true_effect": after[name] - before[name]}
-                rows.append({"group": base["group"], "outcome": name, "lever": lever, **said, **truth})
-    return pd.DataFrame(rows)
+_NOTICEABLE = 0.005  # of the load
 
 
-def scores(pairs: pd.DataFrame) -> dict[str, float]:
-    return {
-        "effect error": effect_errors(pairs["lever"], pairs["effect"], pairs["true_effect"]).mean(),
-        "level error": level_error(pairs["before"], pairs["true_before"]),
-        "coverage": coverage(pairs["low"], pairs["high"], pairs["true_effect"]),
-    }
+def simulated(case: Case) -> list[dict[str, float]]:
+    """The base design's outcomes, and then each variant's. Runs that the journal has are not made again."""
+    climate = climate_named(case.climate)
+    runs = [case_of(resized(case.massing, design), design, climate) for design in (case.base, *case.variants)]
+    batch = run_batch(runs, len(runs), Running())
+    assert not batch.failures, batch.notes
+    return [simulation.loads.totals for simulation in batch.simulations if simulation.loads]
+
+
+def pairs_of(study: Study, case: Case) -> Iterator[dict[str, Any]]:
+    """For each variant and outcome, what `whatif` says and what EnergyPlus did."""
+    (before, *afters), given = simulated(case), {n: case.base[n] for n in (*LEVERS, "use") if n not in SIZES}
+    for variant, after in zip(case.variants, afters, strict=True):
+        lever = variant["varied"]
+        answer = study.whatif({lever: variant[lever]}, given, massing=case.massing, outcomes=LOADS + PEAKS)
+        for name, effect in answer.outcomes.items():
+            said = {key: getattr(effect, key) for key in ("before", "effect", "low", "high")}
+            truth = {"true_before": before[name], "true_effect": after[name] - before[name]}
+            yield {"massing": case.name, "outcome": name, "lever": lever, **said, **truth}
+
+
+def scores(pairs: pd.DataFrame) -> str:
+    """A lever that never moves an outcome has no relative error, and is left out of that."""
+    moving = pairs[pairs.groupby("lever")["true_effect"].transform(lambda own: own.abs().sum()) > 0]
+    errors = effect_errors(moving["lever"], moving["effect"], moving["true_effect"])
+    large = pairs[pairs["true_effect"].abs() > _NOTICEABLE * pairs["true_before"]]
+    right = int((np.sign(large["effect"]) == np.sign(large["true_effect"])).sum())
+    return (
+        f"effect error {errors.mean():.1%} (median lever {errors.median():.1%}, worst {errors.idxmax()} "
+        f"{errors.max():.0%}), level error {level_error(pairs['before'], pairs['true_before']):.1%}, "
+        f"right sign {right} of {len(large)}, "
+        f"coverage {coverage(pairs['low'], pairs['high'], pairs['true_effect']):.1%} of {len(pairs)}"
+    )
+
+
+def show(pairs: pd.DataFrame, outcomes: Sequence[str] = LOADS + PEAKS) -> None:
+    for outcome in outcomes:
+        print(f"  {outcome}: {scores(pairs[pairs['outcome'] == outcome])}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bases", type=int, default=40, help=f"each takes {len(LEVERS) + 1} runs")
+    parser.add_argument("weather", type=Path, help="a folder with munich.epw and mannheim_latin1.epw")
+    parser.add_argument("--forms", type=int, default=20, help="random ones, besides the named. Each takes 13 runs")
     parser.add_argument("--seed", type=int, default=102)
-    parser.add_argument("--weather", default=HOME, help="an EPW")
     parser.add_argument("--csv", type=Path, help="where to keep the pairs")
     options = parser.parse_args()
-    pairs = compared(options.bases, options.seed, options.weather)
+    every = cases(options.weather, options.seed, options.forms)
+    pairs = pd.DataFrame([row for case in every for row in pairs_of(Study.starter(climate_named(case.climate)), case)])
     if options.csv:
         pairs.to_csv(options.csv, index=False)
-    for outcome, own in pairs.groupby("outcome", sort=False):
-        print(
-            f"\n{outcome}, {len(own)} pairs: " + ", ".join(f"{name} {score:.1%}" for name, score in scores(own).items())
-        )
-        for lever, some in own.groupby("lever", sort=False):
-            found = scores(some)
-            print(f"  {lever:<18} effect error {found['effect error']:6.1%}   coverage {found['coverage']:4.0%}")
+    print("All")
+    show(pairs)
+    for name, own in pairs.groupby("massing", sort=False):
+        print(name)
+        show(own, LOADS)
+    print("Effect error by lever")
+    columns = ["lever", "effect", "true_effect"]
+    errors = {name: effect_errors(*(own[c] for c in columns)) for name, own in pairs.groupby("outcome", sort=False)}
+    print(pd.DataFrame(errors).map("{:.1%}".format).to_string())
 
 
 if __name__ == "__main__":
