@@ -3,27 +3,19 @@
 import http.client
 import json
 import math
-import tempfile
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import rhino3dm
 
-from causal_engine import Massing
-from causal_engine.building.energyplus.model import office_model
-from causal_engine.building.energyplus.runner import run_in
 from causal_engine.building.geometry.triangles import Mesh, area_vectors, prism
-from causal_engine.building.sampling import epw_of, weather_of
-from causal_engine.building.training import HOME
 from katydid_gh.address import HOST, Address
 from katydid_gh.client import Client
 
-from .timing import DESIGN, ENVELOPE, report, side_by_side
+from .timing import ENVELOPE, L_PLAN, one_run, report, side_by_side
 
-_L_PLAN = [(0, 0), (36, 0), (36, 14), (14, 14), (14, 30), (0, 30)]
 _FACTS = [f"{name}={value}" for name, value in ENVELOPE.items()]
 
 
@@ -53,12 +45,7 @@ def solve(client: Client, name: str, /, **inputs: Any) -> dict[str, Any]:
 
 def refreshing(address: Address) -> None:
     """Each refresh has a massing that the server has never seen."""
-    client, office = Client(address), Massing.from_plan(_L_PLAN, 9, floors=3)
-    run = office_model(office, DESIGN, weather_of(HOME)), epw_of(HOME)
-
-    def simulate(_: int) -> None:
-        with tempfile.TemporaryDirectory() as folder:
-            run_in(Path(folder), run)
+    client = Client(address)
 
     def refresh(solids: list[list[dict[str, Any]]], facts: list[str], _: int) -> None:
         design = {"massing": solve(client, "massing", geometry=solids.pop())["massing"]}
@@ -76,7 +63,7 @@ def refreshing(address: Address) -> None:
         for radius in 20 + np.arange(20 * rounds + 1) / 1000
     ]
     calls: dict[str, Callable[[int], object]] = {
-        "one EnergyPlus run (three-storey L)": simulate,
+        **one_run(),
         "200 faces, envelope and use given": partial(refresh, towers(200, 20), _FACTS),
         "200 faces, envelope and use undecided": partial(refresh, towers(200, 20), []),
         "200 faces in two solids, envelope and use given": partial(refresh, podiums, _FACTS),
@@ -103,7 +90,7 @@ def each_component(address: Address) -> None:
         return reply["values"]
 
     def brep(number: int) -> Any:
-        plan = [rhino3dm.Point3d(x + number / 100 * (x > 20), y, 0) for x, y in [*_L_PLAN, _L_PLAN[0]]]
+        plan = [rhino3dm.Point3d(x + number / 100 * (x > 20), y, 0) for x, y in [*L_PLAN, L_PLAN[0]]]
         return rhino3dm.Extrusion.Create(rhino3dm.PolylineCurve(plan), 9, True).ToBrep(True).Encode()
 
     def fact(number: int) -> str:

@@ -19,7 +19,8 @@ from causal_engine.graph.dag import Edge
 from causal_engine.variables import Variable
 from examples import paper as case
 
-from .discovery_tables import DEVELOPMENT, HELD_OUT, OUTCOMES, energyplus_table
+from .discovery_tables import DEVELOPMENT, HELD_OUT, energyplus_table
+from .office_runs import OUTCOMES
 
 app = typer.Typer(help=__doc__, add_completion=False)
 PAPER_COLUMNS = [name for name in case.GRAPH.nodes if name != "WWR"]

@@ -1,25 +1,31 @@
-"""Tables of the starter's EnergyPlus runs, whose true graph is the starter's own, seen through the chosen columns."""
+"""Tables of EnergyPlus runs, whose true graph is the starter's physics, seen through the chosen columns."""
 
-from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from causal_engine import Graph
-from causal_engine.building.inputs import LEVERS
-from causal_engine.building.physics import CORRECTED_BY, FORMULAS, OUTCOMES
-from causal_engine.building.sampling import massing_of
-from causal_engine.building.site import shape_ratios
-from causal_engine.building.starter import RUNS_FILE
-from causal_engine.building.training import HOME
+from causal_engine.building.assembly import up_to_the_terms
+from causal_engine.building.facts import shape_ratios
+from causal_engine.building.forms import form
+from causal_engine.building.geometry.faces import ORIENTATIONS
 from causal_engine.graph.dag import Edge
+from causal_engine.model.formula import Formula
+
+from .office_runs import FORM, LEVERS, OUTCOMES, office_runs
 
 GEOMETRY = ("height", "floor_area", "volume", "facade_area", "window_area", "wall_area", "roof_area")
 FLOWS = ("wall_conduction", "window_conduction", "roof_conduction", "ground_conduction", "infiltration")
 USE = ("ventilation", "internal_gain", "wall_mass", "wind_exposure")
-_AIR_CAPACITY = 1200.0
+#: What all the runs share.
+_FIXED = {"air_capacity": 1200.0, "use": 0.0, "ventilation_rate": 7.0}
+_PHYSICS = up_to_the_terms()
+_FORMULAS = {name: rule for name, rule in _PHYSICS.formulas.items() if _PHYSICS.variables[name].kind != "profile"}
+_FORMULAS["wall_mass"] = Formula("wall_area * 189")  # kJ/K, of 100 mm of concrete
+#: Both loads come from one heat balance, so they have the same causes.
+_CAUSES = [*FLOWS, *USE, "floor_area", "footprint_area", "window_area", "g_value", "u_window", "heating_setpoint"]
+_CAUSES += ["lighting_gain", "equipment_gain", *(f"window_area_{side}" for side in ORIENTATIONS)]
 
 
 class Recipe(NamedTuple):
@@ -53,29 +59,27 @@ DEVELOPMENT = {
 HELD_OUT = {f"drawn {seed}": _drawn(seed) for seed in range(101, 107)}
 
 
-@cache
-def _runs() -> pd.DataFrame:
-    runs = pd.read_csv(str(files("causal_engine.building") / "data" / RUNS_FILE), keep_default_na=False)
-    return runs[runs["climate"] == HOME]
-
-
 def energyplus_table(recipe: Recipe) -> tuple[pd.DataFrame, list[Edge]]:
     """The table, with its columns shuffled so that their order tells nothing, and its true edges."""
-    runs, random = _runs(), np.random.default_rng(recipe.seed)
+    runs, random = office_runs(), np.random.default_rng(recipe.seed)
     runs = runs[(recipe.variants | (runs["varied"] == "")) & (runs["form"].isin(recipe.forms) | (not recipe.forms))]
     runs = runs.iloc[: recipe.rows] if recipe.variants else runs.iloc[random.permutation(len(runs))[: recipe.rows]]
-    massings = [massing_of(design).as_storeys() for design in runs.to_dict("records")]
+    massings = [
+        form(*(run[name] for name in FORM))
+        .resized(floor_height=run["floor_height"], floors=int(run["floors"]), footprint_area=run["footprint_area"])
+        .as_storeys()
+        for run in runs.to_dict("records")
+    ]
     shapes = pd.DataFrame([shape_ratios(massing, massing.floors) for massing in massings])
     columns = {name: table[name].to_numpy(float) for table in (shapes, runs[[*LEVERS, *OUTCOMES]]) for name in table}
-    columns["air_capacity"] = np.full(len(runs), _AIR_CAPACITY)
-    for name, formula in FORMULAS.items():
+    columns |= {name: np.full(len(runs), value) for name, value in _FIXED.items()}
+    edges = [(cause, outcome) for outcome in OUTCOMES for cause in _CAUSES]
+    for name, formula in _FORMULAS.items():
         if set(formula.parents) <= set(columns):
             columns[name] = formula.evaluate(columns)
+            edges += [(parent, name) for parent in formula.parents]
 
     names = random.permutation([*LEVERS, *recipe.derived, *OUTCOMES]).tolist()
-    edges = [(parent, name) for name, formula in FORMULAS.items() for parent in formula.parents]
-    # Both loads come from one heat balance, so they have the same causes.
-    edges += [(parent, outcome) for outcome in OUTCOMES for parent in (*CORRECTED_BY["heating"], "floor_area")]
     seen = Graph(edges, latent=set(Graph(edges).nodes) - set(names)).observed_parents
     table = pd.DataFrame({name: [float(f"{x:.{recipe.digits}g}") for x in columns[name]] for name in names})
     return table, [(parent, name) for name in names for parent in seen[name]]

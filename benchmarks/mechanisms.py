@@ -15,7 +15,6 @@ import time
 import tracemalloc
 import warnings
 from collections.abc import Callable, Iterator
-from importlib.resources import files
 from itertools import pairwise, product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,12 +26,11 @@ import typer
 
 from causal_engine import Graph, Study
 from causal_engine.arrays import Floats
-from causal_engine.building.inputs import LEVERS
-from causal_engine.building.starter import RUNS_FILE
-from causal_engine.building.training import HOME
 from causal_engine.checks.accuracy import coverage, effect_errors
 from causal_engine.errors import OutsideData
 from examples import paper as paper_case
+
+from .office_runs import FORM, LEVERS, OUTCOMES, office_runs
 
 app = typer.Typer(help=__doc__, add_completion=False, rich_markup_mode=None)
 Predictor = Callable[[pd.DataFrame], Floats]
@@ -51,10 +49,8 @@ class Trial(NamedTuple):
 
 
 def energyplus_trial(seed: int, count: int = 256) -> Trial:
-    """One run from each of some groups of the starter's runs, and every pair of the other groups."""
-    table = pd.read_csv(str(files("causal_engine.building") / "data" / RUNS_FILE), keep_default_na=False)
-    table = table[table["climate"] == HOME]
-    inputs, outcomes = ["form", "aspect", "cut", "step", "north", *LEVERS], ["heating", "cooling"]
+    """One run from each of some groups of the office runs, and every pair of the other groups."""
+    table, inputs, outcomes = office_runs(), [*FORM, *LEVERS], list(OUTCOMES)
     bases = table[table["varied"] == ""].set_index("group")
     seen = bases.sample(count, random_state=seed)
     after = table[table["varied"].isin(LEVERS) & ~table["group"].isin(seen.index)]

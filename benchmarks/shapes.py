@@ -7,22 +7,26 @@ import numpy as np
 import pandas as pd
 
 from causal_engine import Design, Study
-from causal_engine.building.energyplus.runner import simulate
+from causal_engine.building.energyplus.runner import simulated
 from causal_engine.building.inputs import LEVERS
 from causal_engine.building.sampling import massing_of, paired_designs, reshaped, run_of
 from causal_engine.building.shares import INTENSITY
-from causal_engine.building.training import HOME
 from causal_engine.checks.accuracy import coverage
 
 
 def compared(count: int, seed: int) -> pd.DataFrame:
     study, random = Study.starter(), np.random.default_rng(seed)
-    designs = [side for base in paired_designs(count, 0, [HOME], seed) for side in (base, reshaped(base, random))]
+    designs = [
+        side
+        for base in paired_designs(count, [], 0, ["usa_il_chicago"], seed)
+        for side in (base, reshaped(base, random))
+    ]
     sides = []
-    for design, truth in zip(designs, simulate(map(run_of, designs)), strict=True):
-        massing = massing_of(design)
+    for design in designs:
+        massing, totals = massing_of(design), simulated(run_of(design)).totals
+        truth = {name: totals[name] for name in study.outcomes}
         truth[INTENSITY] = sum(truth.values()) / massing.floor_area
-        sides.append((Design({name: design[name] for name in LEVERS}, massing), truth))
+        sides.append((Design({name: design[name] for name in ("use", *LEVERS)}, massing), truth))
     rows: list[dict[str, Any]] = []
     for (first, before), (second, after) in zip(sides[::2], sides[1::2], strict=True):
         for name, effect in study.compare(first, second, list(before)).outcomes.items():

@@ -10,17 +10,33 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from causal_engine import Massing
+from causal_engine.building.energyplus.model import energy_model
+from causal_engine.building.energyplus.runner import Run, simulated
 from causal_engine.building.inputs import LEVERS
+from causal_engine.building.starter import climate_from
 from katydid_gh.address import Address
 
-DESIGN = {name: round(sum(lever.preset) / 2, 2) for name, lever in LEVERS.items()}
+#: Inputs that have a default keep it.
+DESIGN = {
+    name: round(sum(preset) / 2, 2) if variable.default is None else variable.default
+    for name, (variable, preset, _) in LEVERS.items()
+}
 ENVELOPE = {name: value for name, value in DESIGN.items() if LEVERS[name].variable.phase != "massing"}
+L_PLAN = [(0, 0), (36, 0), (36, 14), (14, 14), (14, 30), (0, 30)]
 
 
-def report(title: str, seconds: dict[str, float], yardstick: str | None = None) -> None:
+def one_run() -> dict[str, Callable[[int], object]]:
+    """The yardstick, as a call to time."""
+    weather = climate_from("chicago").weather
+    run = Run(energy_model(Massing.from_plan(L_PLAN, 9, floors=3), DESIGN | {"use": "office"}, weather), weather)
+    return {"one EnergyPlus run (three-storey L)": lambda _: simulated(run)}
+
+
+def report(title: str, seconds: dict[str, float], yardstick: str | None = None, digits: int = 1) -> None:
     print(f"\n{title}")
     for name, taken in seconds.items():
-        ratio = f"{taken / seconds[yardstick]:9,.1f}x" if yardstick else ""
+        ratio = f"{taken / seconds[yardstick]:9,.{digits}f}x" if yardstick else ""
         print(f"  {name:<62}{1000 * taken:10,.2f} ms{ratio}")
 
 

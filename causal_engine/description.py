@@ -23,11 +23,19 @@ class VariableDescription(Variable):
 class Description:
     model: str  # its version
     outcomes: tuple[str, ...]
+    further_outcomes: tuple[str, ...]  # reported when a question names them
     variables: list[VariableDescription]  # those that a question can name, causes first
     edges: list[tuple[str, str]]
     notes: list[str]
     revision: int
     columns: list[Reading]  # what was made of each column of its table
+
+    def role_of(self, variable: VariableDescription) -> str:
+        return "outcome" if variable.name in self.outcomes + self.further_outcomes else variable.role
+
+    def in_order(self) -> list[VariableDescription]:
+        """Inputs, outcomes, and then what lies between them."""
+        return sorted(self.variables, key=lambda entry: {"input": 0, "outcome": 1}.get(self.role_of(entry), 2))
 
 
 @dataclass(frozen=True)
@@ -56,7 +64,7 @@ class Entry:
     time: str
 
 
-def described(model: Model, version: str, record: Record) -> Description:
+def described(model: Model, version: str, record: Record, further: tuple[str, ...]) -> Description:
     variables = []
     for name, variable in model.named.items():
         mechanism = model.mechanisms.get(name)
@@ -65,7 +73,7 @@ def described(model: Model, version: str, record: Record) -> Description:
         variables.append(VariableDescription(**vars(variable), role=role, data_range=model.ranges.get(name)))
     edges, readings = list(model.graph.edges), list(record.latest.blueprint.source.readings)
     return Description(
-        version, model.outcomes, variables, edges, notes_of(model, record), record.latest.number, readings
+        version, model.outcomes, further, variables, edges, notes_of(model, record), record.latest.number, readings
     )
 
 

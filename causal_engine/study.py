@@ -63,7 +63,7 @@ class Study(Simulating, Revising):
         return cls(storage.read(path))
 
     def at(self, weather: WeatherSource) -> Self:
-        """The same building model at the site of an EPW file, given by its path or its bytes."""
+        """The same building model in a named climate, or at the site of an EPW file, given by its path or its bytes."""
         self._building("weather")
         return type(self)(relocated(self._contents, weather))
 

@@ -12,7 +12,9 @@ from pytest import approx
 
 from causal_engine import Design, Massing, Study
 from causal_engine.building.geometry.triangles import area_vectors, prism
+from causal_engine.building.starter import CLIMATES
 from causal_engine.graph.layout import layered
+from katydid_gh.builder.examples import parts
 from katydid_gh.client import ClientError
 from katydid_server.canvas import COMPONENTS
 from katydid_server.errors import NotFound
@@ -89,7 +91,7 @@ def test_ip_units_go_in_and_come_out(solve, starter):
     assert (reply["effect"][0], reply["low"][0]) == approx(
         (3.412142 * heating.effect, 3.412142 * heating.low), rel=1e-5
     )
-    assert "from 68 to 71.6 °F" in reply["report"][0] and "kBtu/year" in reply["report"][1]
+    assert "from 68 to 71.6 °F" in reply["report"][0] and "kBtu/year" in reply["report"][2]
     assert solve("massing", geometry=solid(), floors=3, ip=True)["floor_area"] == approx([2184 * 10.76391])
 
 
@@ -130,11 +132,49 @@ def test_a_study_file_is_read_again_when_it_changes(solve, shed_study, sheds, tm
     assert solve("what_if", **wired)["effect"] == approx([2 * effect], rel=1e-3)
 
 
-def test_a_site_is_a_job_the_first_time(client, solve, epw_files):
-    epw = epw_files["usa_az_phoenix"]
-    assert "job" in client.solve("study", {"weather": [[[0], [str(epw)]]]}, wait=False)
-    reply = solve("what_if", study=solve("study", weather=str(epw))["study"])
-    assert reply["effect"][1] == approx(Study.starter(epw).whatif({"floor_height": (3, 3.2)})["cooling"].effect)
+def test_a_site_is_an_epw_or_a_name(solve, epw_files):
+    for weather in (str(epw_files["usa_nv_las_vegas"]), "San Francisco"):
+        reply = solve("what_if", study=solve("study", weather=weather)["study"])
+        assert reply["effect"][1] == approx(Study.starter(weather).whatif({"floor_height": (3, 3.2)})["cooling"].effect)
+
+
+def test_every_input_of_the_starter_has_a_port_and_the_examples_list_every_choice(starter):
+    ports = {port.name for name in ("envelope", "operation") for port in COMPONENTS[name].declaration.inputs}
+    inputs = [variable for variable in starter.describe().variables if variable.role == "input"]
+    assert ports == {variable.name for variable in inputs if variable.phase != "massing"}
+    choices = [starter.variables[name].levels for name in ("use", "construction")]
+    assert [*choices, CLIMATES] == [parts.USES, parts.CONSTRUCTIONS, parts.CLIMATES]
+    assert [*starter.outcomes, *starter.further_outcomes] == parts.OUTCOMES
+
+
+@pytest.mark.parametrize("overhang", [600, "2'", "0.6 m"])
+def test_presets_plant_and_further_outcomes_in_ip_units(solve, starter, overhang):
+    envelope = {"construction": "Passive House", "overhang_depth": overhang, "thermal_mass": 5}
+    operation = {"use": "housing", "ventilation_rate": 20, "heating_efficiency": 3, "heating_carbon": 0.3}
+    reply = solve(
+        "what_if",
+        0.001,
+        study=solve("study", weather="denver", ip=True)["study"],
+        envelope=solve("envelope", 0.001, **envelope)["envelope"],
+        operation=solve("operation", **operation)["operation"],
+        lever="heat_recovery",
+        after="80%",
+        outcomes="peak_heating\nenergy_intensity\ncarbon",
+    )
+    given = envelope | operation | {"overhang_depth": 0.6096 if overhang == "2'" else 0.6}
+    given |= {"thermal_mass": 5 * 20.4418, "ventilation_rate": 20 * 0.471947}
+    answer = starter.at("denver").whatif({"heat_recovery": 0.8}, given, outcomes=reply["outcome"])
+    effects = np.array([effect.effect for effect in answer.outcomes.values()])
+    assert reply["effect"] == approx(effects * (3.41214, 0.316998, 1), rel=1e-4)
+    assert solve("bars", question=reply["question"])["caption"] == "Peak heating"
+
+
+def test_compare_reports_and_ranks_by_any_outcome(solve):
+    thin, deep = solve("massing", geometry=([solid()], [solid(BOX)]), name=(["L"], ["Box"]))["massing"]
+    baseline = solve("compare", massing=deep, operation="use=housing")["snapshot"]
+    reply = solve("compare", massing=[thin, deep], baseline=baseline, outcomes="cost", rank_by="peak_heating")
+    assert (reply["errors"], reply["outcome"], reply["ranking"]) == ([], ["cost"], ["Box", "L"])
+    assert reply["report"][0] == "Peak heating, in kW:"
 
 
 def test_a_job_gives_its_result_once():
@@ -224,6 +264,9 @@ def test_a_layout_runs_left_to_right_and_keeps_nodes_apart(seed):
         ("what_if", {"study": "sheds"}, "Did you mean 'sheds é'?"),
         ("study", {"weather": "site.epw"}, "relative path"),
         ("study", {"file": "/nowhere/a.katydid"}, "study"),
+        ("study", {"weather": "maimi"}, "no named climate. Give an EPW, or chicago, miami"),
+        ("envelope", {"construction": "passive"}, "Did you mean 'passive house'?"),
+        ("operation", {"use": 1}, "use cannot be '1'"),
         ("envelope", {"u_wall": "thick"}, "'thick' is not a number"),
         ("massing", {"geometry": {"vertices": [1, 2], "faces": "x"}}, "not a solid"),
         ("massing", {"geometry": 3}, "Give a closed solid"),

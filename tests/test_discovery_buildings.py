@@ -1,12 +1,12 @@
-"""Discovery on real simulations: the paper's tables, and the starter's EnergyPlus runs."""
+"""Discovery on real simulations: the paper's tables, and our own EnergyPlus runs."""
 
 import pandas as pd
 import pytest
 
 from benchmarks.discovery import PAPER_COLUMNS, discovered, distance, reference
-from benchmarks.discovery_tables import DEVELOPMENT, OUTCOMES, energyplus_table
+from benchmarks.discovery_tables import DEVELOPMENT, energyplus_table
+from benchmarks.office_runs import LEVERS, OUTCOMES
 from causal_engine import Graph, Study
-from causal_engine.building.inputs import LEVERS
 from causal_engine.building.knowledge import building_physics
 from examples.paper import AFTER, BEFORE, ENERGYPLUS, GIVEN, OUTCOME
 

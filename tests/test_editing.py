@@ -1,11 +1,16 @@
 """Editing a study's graph: the language, what is refused, history, knowledge and phases."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import DESIGN
 from pytest import approx
 
 from causal_engine import BadInput, Graph, Knowledge, NotIdentifiable, Study
+from causal_engine.building.runs import table_of
+from causal_engine.building.starter import named_climate, shipped
 from causal_engine.graph.dag import CycleError
 from causal_engine.learning.record import MAX_REVISIONS
 
@@ -210,7 +215,7 @@ def test_a_phase_leaves_later_decisions_open(study, starter):
     with pytest.raises(BadInput, match="no variable of this study has one"):
         study.at_phase("massing")
     levers = starter.at_phase("massing").levers().levers
-    assert {lever.change.name for lever in levers} == {"floors", "floor_height", "footprint_area"}
+    assert {lever.change.name for lever in levers} == {"floors", "floor_height", "footprint_area", "orientation"}
 
 
 def test_the_starter_takes_additions_in_a_copy(starter, tmp_path):
@@ -229,12 +234,22 @@ def test_a_question_forgives_a_names_case(study):
         study.whatif({"Size": 1}, {"U": 0, "u": 1})
 
 
-def test_a_second_opinion_agrees_where_all_is_linear(study, starter):
+def test_a_second_opinion_agrees_where_all_is_linear(study):
     opinion = study.second_opinion({"Size": (0, 1)}, hold=["Glass"])["Load"]
     assert opinion.effect == approx(1, abs=0.1)
-    change = {"u_window": (2.0, 1.5)}
-    opinion = starter.second_opinion(change, {"floors": 3, "footprint_area": 800})["heating"]
-    assert opinion.low < starter.whatif(change, {"floors": 3, "footprint_area": 800})["heating"].effect < opinion.high
+
+
+def test_the_starters_second_opinion_is_read_from_the_users_own_runs(starter):
+    change, shares = {"u_window": (2.0, 1.5)}, np.random.default_rng(0).random((60, 2))
+    with pytest.raises(BadInput, match="needs 48 runs of your own in Chicago"):
+        starter.second_opinion(change)
+    fixed = DESIGN | {"use": "office", "climate": "Chicago"}
+    designs = [fixed | {"u_window": 1 + 2 * a, "u_wall": 0.1 + b} for a, b in shares]
+    site, keys = named_climate("chicago").identity, list(map(str, range(60)))
+    runs = table_of(designs, [None] * 60, [site] * 60, source=["own"] * 60, key=keys)
+    runs |= dict.fromkeys(starter.outcomes, 9000 * runs["u_window"] + 20_000 * runs["u_wall"] + shares[::-1, 0])
+    opinion = Study(replace(shipped(), runs=runs)).second_opinion(change, outcomes=["heating"])["heating"]
+    assert opinion.effect == approx(-4500, rel=0.01)
 
 
 def test_an_exact_formula_that_a_search_passed_over_is_not_said_to_do_nothing():

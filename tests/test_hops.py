@@ -13,6 +13,7 @@ from pytest import approx
 
 from benchmarks.timing import server
 from causal_engine import Design, Massing
+from causal_engine.building.inputs import LEVERS
 from katydid_server.canvas import COMPONENTS
 
 TYPES = {"Number", "Integer", "Boolean", "Text", "Point", "Curve", "Mesh", "Geometry"}
@@ -114,9 +115,10 @@ def test_a_whole_definition_gives_pythons_answer(live, starter, l_shape, units, 
     wired = {"massing": measured["massing"], "envelope": hops("envelope", wwr_south="0,4")["envelope"]}
     reply = hops("whatif", lever="floor_height", after=3.2 * scale, **wired)
     answer = starter.whatif({"floor_height": 3.2}, {"wwr_south": 0.4}, massing=l_shape)
-    assert reply["low"] == approx([effect.low for effect in answer.outcomes.values()])
+    # Rhino cuts the solid into other triangles, so its shading is sampled at other points.
+    assert reply["low"] == approx([effect.low for effect in answer.outcomes.values()], rel=0.01)
     assert list(reply["values"][1]["InnerTree"]) == ["{0;3}"]
-    assert len(hops("levers", **wired)["lever"]) == 17
+    assert len(hops("levers", **wired)["lever"]) == len(LEVERS)
     drawn = [
         hops("surfaces", **wired),
         *(hops(name, question=reply["question"], at="{1, 2, 0}") for name in ("bars", "graph")),
@@ -160,3 +162,13 @@ def test_faults_are_sentences_in_json(hops):
 @pytest.mark.parametrize("header", [{"Origin": "http://example.test"}, {"Host": "example.test"}])
 def test_web_pages_cannot_solve(hops, header):
     assert hops.exchange("POST", "/solve", b'{"pointer": "hops/whatif"}', header)[0] == 403
+
+
+def test_a_named_climate_needs_no_token(live, starter):
+    hops = Hops(live[0])
+    wired = {
+        "study": hops("study", weather="miami")["study"],
+        "operation": hops("operation", use="housing")["operation"],
+    }
+    answer = starter.at("miami").whatif({"floor_height": (3, 3.2)}, {"use": "housing"}, outcomes=["cost"])
+    assert hops("whatif", outcomes="cost", **wired)["effect"] == approx([answer["cost"].effect])

@@ -4,7 +4,6 @@ import pytest
 
 from causal_engine import Graph
 from causal_engine.building.knowledge import building_physics
-from causal_engine.building.physics import FORMULAS, VARIABLES
 from causal_engine.discovery.knowledge import Knowledge
 from causal_engine.errors import BadInput
 
@@ -82,7 +81,7 @@ def test_building_physics_matches_common_headers_and_leaves_doubtful_ones():
     assert not set(doubtful) & set(applied.names)
 
 
-def test_building_physics_allows_every_formula_of_the_starter():
-    applied, _ = building_physics().applied_to(VARIABLES)
+def test_building_physics_allows_every_edge_of_the_starter(starter):
+    applied, _ = building_physics().applied_to(starter.variables)
     assert len(applied.names) > 30
-    assert all(applied.allows(parent, name) for name, formula in FORMULAS.items() for parent in formula.parents)
+    assert [edge for edge in starter.named_graph.edges if not applied.allows(*edge)] == []

@@ -76,8 +76,11 @@ def test_a_comparison_runs_from_one_design_to_the_other_and_splits_by_cause(star
 def test_a_stretched_massing_is_a_change_of_floor_height_alone(starter):
     old, new = (Massing.from_plan(L_PLAN, height, floors=3) for height in (9, 9.6))
     compared = starter.compare(Design({}, old), Design({}, new))["heating"]
-    assert numbers(compared) == approx(numbers(starter.whatif({"floor_height": 3.2}, massing=old)["heating"]))
+    # The taller one's shading is measured afresh, where the what-if reads it from a table.
+    assert numbers(compared) == approx(numbers(starter.whatif({"floor_height": 3.2}, massing=old)["heating"]), rel=0.02)
     assert list(compared.levers) == ["floor_height"]
+    shaded = Massing.from_plan(L_PLAN, 9.6, floors=3, context=[prism([(0, -20), (40, -20), (40, -8), (0, -8)], 0, 15)])
+    assert set(starter.compare(Design({}, old), Design({}, shaded))["heating"].levers) == {"floor_height", "shape"}
 
 
 def test_deciding_an_input_and_undeciding_it_are_mirror_images(starter, l_shape):
@@ -146,8 +149,8 @@ def test_surfaces_add_what_a_little_more_of_them_would(starter):
 
 
 def test_steps_start_from_the_facts_and_scale_with_the_building(starter):
-    steps = {lever.change.name: lever.change for lever in starter.levers({"floor_area": 20_000}).levers}
-    assert steps["footprint_area"].after == approx(steps["footprint_area"].before / 2, rel=0.01)  # twice is too large
+    steps = {lever.change.name: lever.change for lever in starter.levers({"floor_area": 24_000, "floors": 3}).levers}
+    assert steps["footprint_area"].after == approx(4000, rel=0.01)  # twice 8,000 is too large
     steps = {lever.change.name: lever.change for lever in starter.levers(massing=box(12, 8, 6)).levers}
     assert steps["footprint_area"].after == approx(192, rel=0.01)
 

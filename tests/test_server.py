@@ -6,7 +6,9 @@ import json
 import os
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import quote
 
+import pandas as pd
 import pytest
 from conftest import DESIGN, L_PLAN
 from jsonschema import Draft202012Validator
@@ -14,7 +16,7 @@ from openapi_spec_validator import validate
 from pytest import approx
 
 from benchmarks.timing import server
-from causal_engine import Study
+from causal_engine import Massing, Study
 from causal_engine.building.geometry.triangles import prism
 from katydid_gh.address import Address, find_address
 from katydid_gh.client import MAX_BODY_BYTES, Client, ClientError, Upload
@@ -54,14 +56,27 @@ def test_http_gives_the_numbers_that_python_gives(client, starter, shed_study, l
     assert same(client.whatif({"Colour": "dark"}, "sheds é"), shed_study.whatif({"Colour": "dark"}))
 
 
-def test_files_are_sent_once_and_then_named(client, call, tmp_path, epw_files, l_shape):
+def test_files_are_sent_once_and_then_named(client, call, tmp_path, epw_files):
     write_sample(tmp_path / "office.3dm")
     massing, weather = Upload.rhino_file(tmp_path / "office.3dm"), Upload.weather(epw_files["usa_va_sterling"])
     named = {"change": TALLER, "massing": massing.id, "weather": weather.id}
     assert call("POST", WHATIF, named)[1]["error"]["code"] == "not_uploaded"
     reply = client.whatif(TALLER, massing=massing, weather=weather)
     assert call("POST", WHATIF, named) == (200, reply)
-    assert same(reply, Study.starter(epw_files["usa_va_sterling"]).whatif(TALLER, massing=l_shape))
+    office = Massing.from_3dm(tmp_path / "office.3dm")
+    assert same(reply, Study.starter(epw_files["usa_va_sterling"]).whatif(TALLER, massing=office))
+
+
+def test_named_climates_presets_and_further_outcomes(client, call, starter):
+    question = {"given": {"use": "housing", "construction": "low energy"}, "outcomes": ["carbon", "peak_cooling"]}
+    assert same(client.whatif(TALLER, weather="Miami", **question), starter.at("miami").whatif(TALLER, **question))
+    designs = {"use": ["office", "housing"], "heating_efficiency": [0.9, 3]}
+    predicted = client.ask("starter", "predict", designs=designs, outcomes=["cost"], weather="denver")["outcomes"]
+    assert predicted == {"cost": approx(list(starter.at("denver").predict(pd.DataFrame(designs), ["cost"])["cost"]))}
+    assert "daylight_factor" in call("GET", "/v1/studies/starter")[1]["further_outcomes"]
+    assert (
+        "Or name chicago, miami" in call("POST", WHATIF, {"change": TALLER, "weather": "paris"})[1]["error"]["message"]
+    )
 
 
 def test_replies_match_the_openapi_document(call, client, sheds):
@@ -77,7 +92,7 @@ def test_replies_match_the_openapi_document(call, client, sheds):
         "compare": {"baseline": {"given": {"floors": 3}}, "design": {"massing": {"meshes": [MESH]}}},
         "rank": {"designs": {"low": {"given": {"floors": 2}}, "tall": {"given": {"floors": 6}}}},
         "solve_component": {"protocol": 1, "inputs": {"lever": [[[0], ["u_wall"]]], "after": [[[0], [0.2]]]}},
-        "second_opinion": {"change": TALLER, "massing": {"meshes": [MESH]}},
+        "second_opinion": {"change": {"U": [0.3, 0.5]}},
         "add_table": b"a,b",
         "read_table": {"table": table},
         "learn": {"table": table, "outcomes": ["Load"], "ignore": ["Colour"]},
@@ -89,6 +104,7 @@ def test_replies_match_the_openapi_document(call, client, sheds):
     }
     for name, operation in OPERATIONS.items():
         study = "documented" if operation.run.__module__.endswith("learning") else "starter"
+        study = quote("sheds é") if name == "second_opinion" else study
         route = operation.route.replace("studies/<name>", f"studies/{study}").replace("<name>", "what_if")
         status, reply = call(operation.method, route, bodies.get(name))
         status, reply = (200, client.finished(reply)) if status == 202 else (status, reply)

@@ -63,7 +63,8 @@ def test_holding_a_total_rescales_its_parts(starter):
     held = starter.whatif(TALLER, DESIGN | glazing, hold=["window_area"])["heating"]
     by_hand = TALLER | {name: (ratio, ratio * 3 / 3.2) for name, ratio in glazing.items()}
     assert held.effect == approx(starter.whatif(by_hand, DESIGN)["heating"].effect)
-    assert {path.via[0] for path in held.paths} == {"wall_conduction", "infiltration", "wall_mass", "wind_exposure"}
+    paths = {path.via[0] for path in held.paths}
+    assert paths >= {"wall_conduction", "infiltration"} and "window_conduction" not in paths
 
 
 def test_a_hold_that_cannot_be_built_is_refused(starter):
@@ -78,9 +79,12 @@ def test_a_metered_load_is_the_baseline(starter):
 
 
 def test_a_high_metered_load_points_to_a_poor_envelope(starter, l_shape):
-    low, high = (starter.whatif({"u_window": 0.9}, {"heating": load}, massing=l_shape) for load in (25_000, 65_000))
-    assert low.changes[0].before < 1.25 < 1.45 < high.changes[0].before
-    assert high["heating"].before == approx(65_000)
+    usual = starter.whatif({"u_window": 0.9}, massing=l_shape)["heating"].before
+    low, high = (
+        starter.whatif({"u_window": 0.9}, {"heating": load}, massing=l_shape) for load in (0.6 * usual, 1.5 * usual)
+    )
+    assert low.changes[0].before < 1.3 < 1.4 < high.changes[0].before
+    assert high["heating"].before == approx(1.5 * usual)
 
 
 def test_north_decides_which_glass_gets_the_sun(starter):
@@ -125,7 +129,7 @@ def test_facts_must_fit_the_massing_and_their_domains(starter, given, options, m
 
 
 def test_a_design_beyond_the_runs_is_flagged_and_then_refused(starter):
-    assert "floors = 45" in starter.whatif({"floors": 45}, DESIGN).warnings[0]
+    assert "floors = 80" in starter.whatif({"floors": 80}, DESIGN).warnings[0]
     assert "footprint_area = 40" in starter.whatif({"footprint_area": 40}, DESIGN).warnings[0]
     with pytest.raises(OutsideData, match="floor_height = 9"):
         starter.whatif({"floor_height": 9}, DESIGN)

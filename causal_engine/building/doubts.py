@@ -69,7 +69,9 @@ def calibrated(outcome: str, lesson: "Lesson", held_out: Floats, kinds: Flags) -
     truth = lesson.truth[outcome].sum(axis=1)
     level = float(np.abs(held_out - truth).sum() / truth.sum())
     parents = (*(term.parent for term in terms), f"{outcome}_scale")
-    node = Learned(parents, terms, "linear", surface(logs, cover**2), 0.0, 0.0, parents[-1], {}, "heat balance", level)
+    scatter = float(np.sqrt(np.mean((held_out - truth) ** 2 / (held_out + 1))))  # what a metered load is weighed by
+    fitted = surface(logs, cover**2)
+    node = Learned(parents, terms, "linear", fitted, scatter, 0.0, parents[-1], {}, "heat balance", level)
     return node, max(other / cover, 1.0)
 
 

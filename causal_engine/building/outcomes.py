@@ -1,7 +1,21 @@
 """What follows exactly from the loads and the design: delivered energy, carbon, cost and daylight."""
 
+from ..variables import Variable
+from .loads import PEAKS
 from .nodes import Nodes
 from .shares import INTENSITY
+
+#: Reported on request, beside heating and cooling.
+FURTHER_OUTCOMES = (*PEAKS, INTENSITY, "delivered_energy", "energy_intensity", "carbon", "cost", "daylight_factor")
+FACTORS = {
+    name: Variable(name, label, unit, least=0, most=1e6, default=default, description=description)
+    for name, label, unit, default, description in [
+        ("heating_carbon", "Carbon of heating energy", "kgCO₂e/kWh", 0.2, "The default is natural gas."),
+        ("electricity_carbon", "Carbon of electricity", "kgCO₂e/kWh", 0.35, "Give your grid's."),
+        ("heating_price", "Price of heating energy", "per kWh", 0.1, "In any currency."),
+        ("electricity_price", "Price of electricity", "per kWh", 0.25, "In the same currency."),
+    ]
+}
 
 _YEAR = 8.76  # thousands of hours
 _REFLECTANCE = 0.5  # the mean of the inner surfaces
@@ -11,9 +25,6 @@ _CLEAN_GLASS = 0.8  # of a window's area, after its frame and dirt
 def add_outcomes(nodes: Nodes) -> None:
     def outcome(name: str, label: str, unit: str, formula: str, description: str) -> None:
         nodes.add(name, label, unit, formula, least=0, description=description)
-
-    def factor(name: str, label: str, unit: str, default: float, description: str) -> None:
-        nodes.add(name, label, unit, least=0, most=1e6, default=default, description=description)
 
     per_area = "kWh/year per m²"
     outcome(INTENSITY, "Intensity of heating and cooling", per_area, "(heating + cooling) / floor_area", "")
@@ -25,10 +36,7 @@ def add_outcomes(nodes: Nodes) -> None:
     outcome("delivered_energy", "Delivered energy", "kWh/year", "heating_energy + electricity", about)
     outcome("energy_intensity", "Energy use intensity", per_area, "delivered_energy / floor_area", "Delivered.")
 
-    factor("heating_carbon", "Carbon of heating energy", "kgCO₂e/kWh", 0.2, "The default is natural gas.")
-    factor("electricity_carbon", "Carbon of electricity", "kgCO₂e/kWh", 0.35, "Give your grid's.")
-    factor("heating_price", "Price of heating energy", "per kWh", 0.1, "In any currency.")
-    factor("electricity_price", "Price of electricity", "per kWh", 0.25, "In the same currency.")
+    nodes.variables |= FACTORS
     carbon = "heating_energy * heating_carbon + electricity * electricity_carbon"
     outcome("carbon", "Operational carbon", "kgCO₂e/year", carbon, "Of the delivered energy.")
     cost = "heating_energy * heating_price + electricity * electricity_price"

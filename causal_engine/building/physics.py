@@ -104,11 +104,10 @@ def add_shading(nodes: Nodes) -> None:
     turned = f"product(join(1, cos({angles}), sin({angles})), sun_table, {2 * TURNS + 1})"
     nodes.profile("sun", "The sun on each surface, for any stretch", turned)
     nodes.profile("sky", "Each surface's view of the sky", f"product(sky_table, stretch, {STRETCHES})")
-    glazing = f"join({by_side('wwr_{side}', ', ')})"
-    reach = f"overhang_depth / (overhang_depth + 1e-9 + {HALF_REACH} * floor_height * {glazing})"
-    nodes.profile("reach", "Reach of the overhangs", reach)
     nodes.profile("windows", "Windows", f"join({by_side('window_area_{side}', ', ')})")
     nodes.profile("facades", "Facades", f"join({by_side('facade_area_{side}', ', ')}) + 1e-9")
+    reach = f"overhang_depth / (overhang_depth + 1e-9 + {HALF_REACH} * floor_height * (windows / facades))"
+    nodes.profile("reach", "Reach of the overhangs", reach)
     nodes.profile("opaque", "Shares of the opaque wall", "(facades - windows) / sum_over(facades - windows)")
     add_glazing(nodes)
     powers = "windows, windows * reach, windows * reach * reach, windows * reach * reach * reach"

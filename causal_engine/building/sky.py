@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from .assumptions import GROUND_REFLECTANCE
+from .sun import diffuse_parts
 from .weather import Weather
 
 BANDS = 15
@@ -15,7 +16,6 @@ ALTITUDES = BAND * (np.arange(BANDS) + 0.5)
 HARMONICS = 12  # with the constant
 #: Of the whole sky, for each band.
 SOLID_ANGLES = 2 * np.pi * np.diff(np.sin(BAND * np.arange(BANDS + 1)))
-_LOWEST_SUN = np.cos(np.radians(85))  # as Perez limits it
 
 
 def sky_of(weather: Weather, hours: int) -> tuple[Floats, Floats]:
@@ -25,7 +25,7 @@ def sky_of(weather: Weather, hours: int) -> tuple[Floats, Floats]:
     light, the same for the sine terms, and the ground.
     """
     altitude, azimuth = weather.sun_positions()
-    around_sun, dome, horizon = _perez(weather, altitude, azimuth)
+    around_sun, dome, horizon = diffuse_parts(weather.direct, weather.diffuse, altitude)
     beam = (altitude > 0) * weather.direct
     ground = GROUND_REFLECTANCE * (weather.diffuse + beam * np.sin(altitude))
     near = (1 - np.abs(altitude.clip(ALTITUDES[0], ALTITUDES[-1]) - ALTITUDES[:, None]) / BAND).clip(0)
@@ -36,18 +36,3 @@ def sky_of(weather: Weather, hours: int) -> tuple[Floats, Floats]:
     sky[:, BANDS : 2 * BANDS, 0] += domes[:, None] * SOLID_ANGLES / np.pi
     sky[:, BANDS, 0] += np.pi * horizons
     return sky.T, (beam + around_sun) * np.cos(altitude) / np.pi + (dome + ground) / 2 + horizon
-
-
-def _perez(weather: Weather, altitude: Floats, azimuth: Floats) -> tuple[Floats, Floats, Floats]:
-    """The diffuse light's three parts, from what falls on a wall that faces the sun and on one that faces away."""
-    from pvlib import atmosphere, irradiance
-
-    zenith, bearing = 90 - np.degrees(altitude), np.degrees(azimuth)
-    beyond_air = irradiance.get_extra_radiation(np.arange(8760) // 24 + 1)
-    sun = weather.diffuse, weather.direct, beyond_air, zenith, bearing, atmosphere.get_relative_airmass(zenith)
-    with np.errstate(all="ignore"):  # hours without diffuse light
-        towards, away = (irradiance.perez(90, bearing + turn, *sun) for turn in (0, 180))
-    is_lit = (altitude > 0) & (weather.diffuse > 0)
-    around_sun = np.where(is_lit, (towards - away) / np.maximum(np.cos(altitude), 1e-3), 0)
-    dome = weather.diffuse - around_sun * np.maximum(np.sin(altitude), _LOWEST_SUN)
-    return around_sun, dome, np.where(is_lit, away - dome / 2, 0)

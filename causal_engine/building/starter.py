@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from .. import storage
-from ..errors import BadInput, listed
-from ..files import read_bytes
+from ..errors import BadInput, listed, shown
+from ..files import read_bytes, stamp
 from .climate import Climate, climate_of_epw
 from .weather import MAX_EPW_BYTES
 
@@ -49,10 +49,14 @@ def named_climate(name: object) -> Climate | None:
 
 
 def epw_at(path: str | os.PathLike[str]) -> bytes:
-    if isinstance(path, str) and not Path(path).suffix and not os.path.exists(path):
-        names = listed(CLIMATES, "or")
-        raise BadInput(f"weather: {path[:80]!r} is no file and no named climate. Give an EPW, or {names}.", "weather")
+    if isinstance(path, str) and not Path(path).suffix and not stamp(path):
+        raise no_such_climate(path)
     return read_bytes(path, "weather", MAX_EPW_BYTES)
+
+
+def no_such_climate(name: str) -> BadInput:
+    advice = f"Give an EPW, or {listed(CLIMATES, 'or')}."
+    return BadInput(f"weather: {shown(name)} is no file and no named climate. {advice}", "weather")
 
 
 def climate_file(name: str) -> str:
@@ -60,7 +64,7 @@ def climate_file(name: str) -> str:
 
 
 def packed(climate: Climate) -> bytes:
-    """So that a named climate opens without the libraries that read an EPW."""
+    """So that a named climate opens at once, and without EnergyPlus's package."""
     flat: dict[str, Any] = {}
     for name, value in climate.to_dict().items():
         flat |= {f"{name}.{key}": item for key, item in value.items()} if isinstance(value, dict) else {name: value}

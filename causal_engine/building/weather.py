@@ -1,8 +1,10 @@
 """A year of hourly weather: reading it from an EPW, and writing it as one."""
 
-import io
-import math
+import csv
+import statistics
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -10,23 +12,27 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import BadInput, shown
 from .assumptions import GROUND_SWING
+from .sun import sun_positions
 
 MAX_EPW_BYTES = 10_000_000
 MONTH_DAYS = np.array([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 STEFAN_BOLTZMANN = 5.6697e-8
 ZERO_CELSIUS = 273.15
 
-# The bounds of real weather. EPW marks a missing value with nines beyond them.
+_TEMPERATURE = "dry-bulb temperature"
+# In the order of `Weather`: each one's column, and the bounds of real weather. EPW marks a missing value with nines.
 _COLUMNS = {
-    "temp_air": ("dry-bulb temperature", -70, 70),
-    "dni": ("direct radiation", 0, 2000),
-    "dhi": ("diffuse radiation", 0, 2000),
-    "wind_speed": ("wind speed", 0, 60),
-    "wind_direction": ("wind direction", 0, 360),
-    "relative_humidity": ("relative humidity", 0, 110),
-    "atmospheric_pressure": ("air pressure", 31_000, 120_000),
-    "ghi_infrared": ("infrared radiation from the sky", 1, 1000),
+    _TEMPERATURE: (6, -70, 70),
+    "direct radiation": (14, 0, 2000),
+    "diffuse radiation": (15, 0, 2000),
+    "wind speed": (21, 0, 60),
+    "wind direction": (20, 0, 360),
+    "relative humidity": (8, 0, 110),
+    "air pressure": (9, 31_000, 120_000),
+    "infrared radiation from the sky": (12, 1, 1000),
 }
+_DEW_POINT, _OPAQUE_COVER, _FEWEST_CELLS, _MOST_CELLS = 7, 23, 22, 35
+_DUSK, _MOST_BY_NIGHT, _MOST_DARK_DAYS = np.radians(-8), 0.05, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,66 +72,113 @@ class Weather:
 
     def sun_positions(self) -> tuple[Floats, Floats]:
         """Altitude and azimuth in radians, in the middle of each hour."""
-        import pandas as pd
-        from pvlib import solarposition
-
-        times = pd.date_range("2001-01-01 00:30", periods=8760, freq="h", tz="UTC") - pd.Timedelta(hours=self.time_zone)
-        position = solarposition.ephemeris(times, self.latitude, self.longitude)
-        return np.radians(position["elevation"].to_numpy()), np.radians(position["azimuth"].to_numpy())
+        return sun_positions(self.latitude, self.longitude, self.time_zone)
 
 
 def read_epw(content: bytes) -> Weather:
     """Parse an EPW. A leap day is dropped; gaps and part years are refused."""
     if len(content) > MAX_EPW_BYTES:
         raise _bad(f"has {len(content):,} bytes, over the limit of {MAX_EPW_BYTES:,}. Give an hourly EPW.")
-    import pandas as pd
-    from pvlib.iotools import read_epw as parse
-
-    # Only the header can hold letters, and only the site's name is taken from it.
-    lines = [line for line in content.decode("utf-8-sig", errors="replace").splitlines() if line.strip(" ,\t")]
-    if len(lines) < 9 or not lines[0].upper().startswith("LOCATION,"):
-        raise _bad("does not start with a comma-separated LOCATION line. Give the .epw as downloaded, unzipped.")
-    try:
-        hours, site = parse(io.StringIO("\n".join(lines)), coerce_year=2000)
-    except (ValueError, KeyError, TypeError, OverflowError) as error:
-        raise _bad(f"is damaged ({str(error).splitlines()[0][:120]}). Download it again.") from None
-    place = [site[key] for key in ("latitude", "longitude", "TZ", "altitude")]
-    if not all(
-        math.isfinite(value) and abs(value) <= most for value, most in zip(place, (90, 180, 14, 9000), strict=True)
-    ):
-        raise _bad(f"has an impossible latitude, longitude, time zone or elevation: {place}. Correct its first line.")
-
-    hours = hours[(hours["month"] != 2) | (hours["day"] != 29)].sort_index()
-    if len(hours) != 8760 or hours.index.has_duplicates:
-        raise _bad(
-            f"has {hours.index.nunique():,} different hours in {len(hours):,} rows, not 8,760. Give a whole year."
-        )
-    numbers = hours[[*_COLUMNS, "temp_dew", "opaque_sky_cover"]].apply(pd.to_numeric, errors="coerce")
-    stand_ins, columns = _stand_ins(numbers, site["altitude"]), []
-    for column, (label, least, most) in _COLUMNS.items():
-        values = numbers[column].to_numpy(float)
-        values = np.where((values >= least) & (values <= most), values, stand_ins.get(column, np.nan))
+    lines = [line for line in enumerate(content.splitlines(), start=1) if line[1].strip(b' ,"\t\x1a')]
+    name, place = _site(lines[0][1] if lines else b"")
+    header = next((k for k, (_, line) in enumerate(lines[:20]) if b"DATA PERIODS" in line[:20].upper()), None)
+    if header is None:
+        raise _bad("is damaged: its header does not end with a DATA PERIODS line. Download it again.")
+    hours = _year_of(lines[header + 1 :])
+    numbers = {label: _numbers(hours, column) for label, (column, _, _) in _COLUMNS.items()}
+    stand_ins, columns = _stand_ins(hours, numbers[_TEMPERATURE], place[3]), []
+    for label, (column, least, most) in _COLUMNS.items():
+        values = numbers[label]
+        values = np.where((values >= least) & (values <= most), values, stand_ins.get(label, np.nan))
         if len(missing := np.flatnonzero(np.isnan(values))):
-            first = hours.iloc[missing[0]]
+            first = hours[missing[0]]
             raise _bad(
-                f"lacks the {label} for {len(missing):,} hours, first in month {first['month']}, day {first['day']}, "
-                f"hour {first['hour']} (it reads {shown(str(first[column]))}). Fill the gaps, or use another file."
+                f"lacks the {label} for {len(missing):,} hours, first in month {first[1]}, day {first[2]}, "
+                f"hour {first[3]} (it reads {shown(first[column])}). Fill the gaps, or use another file."
             )
         columns.append(values)
-    return Weather(site["city"].strip()[:80] or "an unnamed site", *place, *columns)
+    weather = Weather(name, *place, *columns)
+    _check_sunshine(weather)
+    return weather
 
 
-def _stand_ins(hours: Any, elevation: float) -> dict[str, Any]:
+def _site(line: bytes) -> tuple[str, tuple[float, float, float, float]]:
+    from charset_normalizer import from_bytes
+
+    text = str(from_bytes(line[:1000], threshold=10, cp_isolation=["utf_8", "cp1252"]).best() or "")
+    cells = [cell.strip() for cell in next(csv.reader([text.replace("\0", "")]), [])]
+    if len(cells) < 2 or cells[0].upper() != "LOCATION":
+        raise _bad("does not start with a comma-separated LOCATION line. Give the .epw as downloaded, unzipped.")
+    try:
+        latitude, longitude, zone, elevation = map(float, filter(None, cells[6:]))
+    except ValueError:
+        raise _bad(
+            f"is damaged: its first line ends with {shown(','.join(cells[6:]))}, not with a latitude, longitude, "
+            "time zone and elevation. Correct it, or download it again."
+        ) from None
+    place = latitude, longitude, zone, elevation
+    if not (np.abs(place) <= (90, 180, 14, 9000)).all():
+        raise _bad(f"has an impossible latitude, longitude, time zone or elevation: {place}. Correct its first line.")
+    return " ".join(cells[1].split())[:80] or "an unnamed site", place
+
+
+def _year_of(lines: list[tuple[int, bytes]]) -> list[list[str]]:
+    """The cells of numbered lines, hour by hour."""
+    if len(lines) > 5 * 8760:
+        raise _bad(f"has {len(lines):,} rows, not 8,760. Give a whole year, with one row for each hour.")
+    rows = [line.decode("latin-1").replace('"', "").split(",") for _, line in lines]
+    width, hours, count = statistics.mode([*map(len, rows), 0]), {}, 0
+    for (number, _), cells in zip(lines, rows, strict=True):
+        # A cell too many or too few would shift the rest into the wrong columns.
+        if len(cells) != width or width < _FEWEST_CELLS or "".join(cells[_MOST_CELLS:]).strip():
+            usual = width if _FEWEST_CELLS <= width != len(cells) else _MOST_CELLS
+            raise _bad(f"is damaged: line {number:,} has {len(cells)} values, not {usual}. Download it again.")
+        try:
+            start = datetime(2000, int(cells[1]), int(cells[2]), int(cells[3]) - 1)
+        except (ValueError, OverflowError):
+            when = shown(",".join(cells[1:4]))
+            raise _bad(f"is damaged: line {number:,} has {when} for a month, a day and an hour from 1 to 24.") from None
+        if (start.month, start.day) != (2, 29):
+            hours[start], count = cells, count + 1
+    if not len(hours) == count == 8760:
+        raise _bad(f"has {len(hours):,} different hours in {count:,} rows, not 8,760. Give a whole year, hour by hour.")
+    return [hours[start] for start in sorted(hours)]
+
+
+def _numbers(hours: list[list[str]], column: int) -> Floats:
+    """NaN where a cell holds no number."""
+    numbers = np.full(len(hours), np.nan)
+    for hour, cells in enumerate(hours):
+        with suppress(ValueError, IndexError):
+            numbers[hour] = float(cells[column])
+    return numbers
+
+
+def _stand_ins(hours: list[list[str]], air: Floats, elevation: float) -> dict[str, Any]:
     """For the columns that sound files often leave out. The sky's is Clark and Allen's, as in EnergyPlus."""
-    dew = hours["temp_dew"].where(hours["temp_dew"].abs() < 70).clip(upper=hours["temp_air"]) + ZERO_CELSIUS
-    cover = hours["opaque_sky_cover"].where(hours["opaque_sky_cover"].between(0, 10), 5)
+    dew, cover, air = _numbers(hours, _DEW_POINT), _numbers(hours, _OPAQUE_COVER), air.clip(-99, 99)
+    dew = np.minimum(np.where(np.abs(dew) < 70, dew, np.nan), air) + ZERO_CELSIUS
+    cover = np.where((cover >= 0) & (cover <= 10), cover, 5)
     emissivity = (0.787 + 0.764 * np.log(dew / ZERO_CELSIUS)) * np.polyval([0.00028, -0.0035, 0.0224, 1], cover)
     return {
-        "wind_direction": 180,
-        "relative_humidity": 50,
-        "atmospheric_pressure": round(standard_pressure(elevation)),
-        "ghi_infrared": (emissivity * STEFAN_BOLTZMANN * (hours["temp_air"] + ZERO_CELSIUS) ** 4).round().to_numpy(),
+        "wind direction": 180,
+        "relative humidity": 50,
+        "air pressure": round(standard_pressure(elevation)),
+        "infrared radiation from the sky": (emissivity * STEFAN_BOLTZMANN * (air + ZERO_CELSIUS) ** 4).round(),
     }
+
+
+def _check_sunshine(weather: Weather) -> None:
+    """Zeros in place of missing values, or a slip of a sign in the first line, would pass every other check."""
+    altitude, sunshine = weather.sun_positions()[0], weather.direct + weather.diffuse
+    is_high, is_dark = altitude.reshape(365, 24).max(axis=1) > np.radians(10), ~sunshine.reshape(365, 24).any(axis=1)
+    if (days := (is_high & is_dark).sum()) > _MOST_DARK_DAYS:
+        raise _bad(f"has no radiation at all on {days} days. Fill the gaps, or use another file.")
+    if (share := weather.diffuse @ (altitude < _DUSK) / max(weather.diffuse.sum(), 1)) > _MOST_BY_NIGHT:
+        raise _bad(
+            f"has {share:.0%} of its daylight at night, for latitude {weather.latitude:g}, longitude "
+            f"{weather.longitude:g} and time zone {weather.time_zone:g}. Correct its first line: north and east are +."
+        )
 
 
 def standard_pressure(elevation: float) -> float:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.linalg import lapack
@@ -64,7 +63,7 @@ def quadratic_terms(curvature: Floats, curved: Integers) -> tuple[Integers, Inte
     )
 
 
-def likelihood_by_rows(z: Floats, y: Floats, bumps: bool, contrasts: Any) -> Likelihood:
+def likelihood_by_rows(z: Floats, y: Floats, bumps: bool) -> Likelihood:
     width = z.shape[1]
     linear = LINEAR_VARIANCE * (1 + z @ z.T)
 
@@ -73,16 +72,12 @@ def likelihood_by_rows(z: Floats, y: Floats, bumps: bool, contrasts: Any) -> Lik
         inner = (z * curvature) @ z.T
         local = height * bump_kernel(z, z, sharpness) if bumps else np.zeros(1)
         covariance = linear + inner * inner + local
-        if contrasts is not None:
-            covariance = contrasts @ (contrasts @ covariance).T
         if (found := marginal_likelihood(covariance, noise, y)) is None:
             return None
         evidence, _, pull = found
 
         gradient = np.zeros_like(logs)
         gradient[-1] = 0.5 * noise * np.trace(pull)
-        if contrasts is not None:
-            pull = contrasts.T @ (contrasts.T @ pull).T
         gradient[:width] = curvature * (z * ((pull * inner) @ z)).sum(axis=0)
         if bumps:
             pull *= local
@@ -119,13 +114,10 @@ def likelihood_by_terms(z: Floats, y: Floats) -> Likelihood:
     return likelihood
 
 
-def best_prior(
-    z: Floats, y: Floats, *, bumps: bool, iterations: int, start: Prior | None = None, contrasts: Any = None
-) -> Prior:
-    """`y` holds the output at each row of `z` or, with a sparse matrix of `contrasts`, those sums of it."""
+def best_prior(z: Floats, y: Floats, *, bumps: bool, iterations: int, start: Prior | None = None) -> Prior:
     width = z.shape[1]
-    few_terms = not bumps and contrasts is None and (width + 1) * (width + 2) / 2 < len(y)
-    likelihood = likelihood_by_terms(z, y) if few_terms else likelihood_by_rows(z, y, bumps, contrasts)
+    few_terms = not bumps and (width + 1) * (width + 2) / 2 < len(y)
+    likelihood = likelihood_by_terms(z, y) if few_terms else likelihood_by_rows(z, y, bumps)
 
     def loss(logs: Floats) -> tuple[float, Floats]:
         if (found := likelihood(logs)) is None:

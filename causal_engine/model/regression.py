@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from scipy.linalg import block_diag, solve_triangular
@@ -37,22 +36,9 @@ def evidence(inputs: Floats, output: Floats) -> float:
 
 
 class Regression:
-    """One output on some inputs.
+    """One output on some inputs. Without a `prior`, the likeliest is found."""
 
-    What is fitted is each row or else, given a sparse matrix of `contrasts`, each of those weighted sums of rows.
-    Contrasts with the same number in `groups` share rows. Without a `prior`, the likeliest is found.
-    """
-
-    def __init__(
-        self,
-        inputs: Floats,
-        output: Floats,
-        effort: Effort,
-        contrasts: Any = None,
-        groups: Any = None,
-        prior: Prior | None = None,
-    ) -> None:
-        self._contrasts = contrasts
+    def __init__(self, inputs: Floats, output: Floats, effort: Effort, prior: Prior | None = None) -> None:
         self._level, self._spread = float(output.mean()), float(output.std()) or 1.0
         self._y = (output - self._level) / self._spread
         shift, scale = (
@@ -61,14 +47,8 @@ class Regression:
         )
         self.z = (np.column_stack([np.ones(len(inputs)), inputs]) - shift) * scale
 
-        chosen, among = sample(len(output), effort.rows), None
-        y = self._y[chosen]
-        if contrasts is not None:
-            some = np.flatnonzero(np.isin(groups, chosen))
-            chosen = np.unique(contrasts[some].indices)
-            self._y = contrasts @ self._y
-            y, among = self._y[some], contrasts[some][:, chosen]
-        self.prior = prior = prior or _prior(self.z[chosen, 1:], y, among, effort.bumps > 0)
+        chosen = sample(len(output), effort.rows)
+        self.prior = prior = prior or _prior(self.z[chosen, 1:], self._y[chosen], effort.bumps > 0)
         curved = np.sort(np.argsort(-prior.curvature)[:_MOST_CURVED_INPUTS])
         rows, columns, variances = quadratic_terms(prior.curvature, curved)
         pivots, factor, missed = _centres(self.z[:, 1:], prior, effort.bumps)
@@ -82,7 +62,7 @@ class Regression:
         self._blank = Surface(shift, scale, rows, columns, self.z[pivots], sharpness, empty, empty, 0, 0, 4 * sharpness)
 
     def fit(self, rows: Integers | None = None) -> Surface:
-        """The posterior from some rows or contrasts, or all."""
+        """The posterior from some rows, or all."""
         rows = np.arange(len(self._y)) if rows is None else rows
         gram, moment = np.zeros((len(self._basis),) * 2), np.zeros(len(self._basis))
         for part, features in self._chunks(rows):
@@ -115,10 +95,7 @@ class Regression:
     def _chunks(self, rows: Integers) -> Iterator[tuple[Integers, Floats]]:
         for start in range(0, len(rows), CHUNK):
             part = rows[start : start + CHUNK]
-            if self._contrasts is None:
-                yield part, self._blank.features(self.z[part])
-            else:
-                yield part, self._contrasts[part] @ self._blank.features(self.z)
+            yield part, self._blank.features(self.z[part])
 
 
 def _with_slopes_shrunk(weights: Floats, weight_error: Floats, variances: Floats, spread: float) -> Floats:
@@ -129,13 +106,13 @@ def _with_slopes_shrunk(weights: Floats, weight_error: Floats, variances: Floats
     return weights - covariance @ np.linalg.solve(covariance[slopes] + np.diag(added), weights[slopes])
 
 
-def _prior(z: Floats, y: Floats, contrasts: Any, bumps: bool) -> Prior:
+def _prior(z: Floats, y: Floats, bumps: bool) -> Prior:
     if not z.shape[1]:
         return Prior(np.zeros(0), np.zeros(0), 0.0, 1.0, 0.0)
-    smooth = best_prior(z, y, bumps=False, iterations=50 if bumps else 25, contrasts=contrasts)
+    smooth = best_prior(z, y, bumps=False, iterations=50 if bumps else 25)
     if not bumps:
         return smooth
-    bumpy = best_prior(z, y, bumps=True, iterations=60, start=smooth, contrasts=contrasts)
+    bumpy = best_prior(z, y, bumps=True, iterations=60, start=smooth)
     worthwhile = bumpy.evidence > smooth.evidence + _EVIDENCE_FOR_BUMPS and bumpy.noise < 0.9 * smooth.noise
     return bumpy if worthwhile else smooth
 

@@ -66,8 +66,12 @@ def comparison(
     shape: Collection[str],
     reshaping: Mapping[str, float],
     version: str,
+    following: Mapping[str, str],
 ) -> Answer:
-    """Every input that differs is changed at once. Those in `shape` count as one, and widen by `reshaping`."""
+    """Every input that differs is changed at once. Those in `shape` count as one, and widen by `reshaping`.
+
+    Those in `following` are credited to the input that it names.
+    """
     for name in (*first.given, *second.given):
         if name in model.mechanisms:
             raise BadInput(
@@ -79,6 +83,7 @@ def comparison(
     reshaped = any(name in changes for name in shape)
     # All of a shape's inputs change together, so that reshaping does not need a new plan each time.
     followers = dict.fromkeys((name for name in shape if name in sides and reshaped), SHAPE_LEVER)
+    followers |= {name: leader for name, leader in following.items() if name in changes}
     changes |= {name: sides[name] for name in followers}
     unchanged = not changes
     if unchanged:  # a change to itself still gives the design's outcomes

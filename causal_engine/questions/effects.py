@@ -112,7 +112,7 @@ class Run:
     def _per_area(self, outcome: OutcomePlan, k: int) -> PerArea | None:
         model = self._plan.model
         unit = model.variables[outcome.name].unit
-        if not model.per or model.per == outcome.name or unit.endswith("per m²"):
+        if not model.per or model.per == outcome.name or unit.endswith(("per m²", "%")):
             return None
         area = self._plan.columns[model.per]
         if self._drawn:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from ..building.presets import PRESETS
-from ..building.shares import INTENSITY, SHAPE, Surfaces, surface_shares
+from ..building.shares import INTENSITY, SHADING, SHAPE, Surfaces, resizing, surface_shares
 from ..model.formula import Formula
 from ..model.scm import variable_named
 from ..questions import levers, whatif
@@ -92,10 +92,12 @@ class Asking(Holding):
             self._completed(read_design(self.model, side.given, outcomes), side.massing)
             for side in (checked(baseline, "baseline"), checked(design, "design"))
         )
-        shape, reshaping = (SHAPE, self._site.reshaping) if self._site else ((), {})
-        if self._site:
-            self._site.align(first, second)
-        return comparison(self.model, self._plan, first, second, shape, reshaping, self.version)
+        if not self._site:
+            return comparison(self.model, self._plan, first, second, (), {}, self.version, {})
+        self._site.align(first, second)
+        size = resizing(first, second)
+        shape, following = ((), dict.fromkeys(SHADING, size)) if size else (SHAPE + SHADING, {})
+        return comparison(self.model, self._plan, first, second, shape, self._site.reshaping, self.version, following)
 
     def rank(self, designs: Mapping[str, Design], outcome: str | None = None) -> Ranking:
         """Named designs from the lowest outcome up, each compared with the one before. The starter's is intensity."""

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Self
 
 from .. import description, storage
+from ..building.outcomes import FURTHER_OUTCOMES
 from ..building.site import Site
 from ..discovery.knowledge import Knowledge
 from ..discovery.notes import EdgeNote
@@ -98,6 +99,11 @@ class Holding:
         return self.model.outcomes
 
     @property
+    def further_outcomes(self) -> tuple[str, ...]:
+        """Those that a building model reports when a question names them."""
+        return FURTHER_OUTCOMES if self._site else ()
+
+    @property
     def climate(self) -> str | None:
         """The name of the site, for a study that has one."""
         return self._site.climate.name if self._site else None
@@ -130,7 +136,7 @@ class Holding:
 
     def describe(self) -> description.Description:
         """The variables, graph and version."""
-        return description.described(self.model, self.version, self._record)
+        return description.described(self.model, self.version, self._record, self.further_outcomes)
 
     def describe_graph(self) -> description.GraphDescription:
         """The edges of `named_graph` with their notes, and the formulas."""

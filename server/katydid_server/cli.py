@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 import signal
 import sys
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from causal_engine import BadInput, KatydidError, __version__
+from causal_engine import KatydidError, __version__
 from katydid_gh.address import DEFAULT_PORT, HOST
 from katydid_gh.assignments import read_assignments
 from katydid_gh.client import ClientError
@@ -24,6 +23,7 @@ from .commands.shared import (
     North,
     StudyFile,
     Unit,
+    WeatherFile,
     massing_from,
     opened,
     print_json,
@@ -91,24 +91,21 @@ def whatif(
     study: StudyFile = None,
     given: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="A fact about the design.")] = None,
     hold: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A descendant to keep as it was.")] = None,
-    outcome: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Report this variable instead.")] = None,
+    outcome: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="What to report, such as carbon. Repeat for more.")
+    ] = None,
     massing: MassingFile = None,
     layer: Layer = None,
     context: ContextLayers = None,
     north: North = None,
     unit: Unit = None,
-    weather: Annotated[Path | None, typer.Option(metavar="FILE", help="An EPW. Default: the study's site.")] = None,
+    weather: WeatherFile = None,
     phase: Annotated[str | None, typer.Option(help="massing, facade, materials or operation.")] = None,
     second_opinion: Annotated[bool, typer.Option("--second-opinion", help="Ask DoWhy's regression too.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Print the effect of a change, with its interval and paths. It needs no server."""
-    changes = {
-        name: text.split(":") if ":" in text else text for name, text in read_assignments(change, "change").items()
-    }
-    for name, text in changes.items():
-        if isinstance(text, str) and re.fullmatch(r"[\d.]+, ?[\d.]+", text):
-            raise BadInput(f"change: {name} cannot be {text!r}. Give a number with a decimal point, or FROM:TO.")
+    changes = simulating.read_changes(change)
     form = massing_from(massing, layer, context, north, unit)
     asked = opened(study, weather).at_phase(phase) if phase else opened(study, weather)
     question = changes, read_assignments(given or [], "given"), hold, form, outcome

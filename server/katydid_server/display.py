@@ -53,10 +53,17 @@ def _sides(outcome: dict[str, Any]) -> str:
 def show_variables(description: Description) -> None:
     table = Table("Name", "Meaning", "Unit", "Role", "Data", box=None)
     table.columns[0].no_wrap = True
-    for entry in sorted(description.variables, key=lambda entry: entry.role != "input"):
+    for entry in description.in_order():
         span = ", ".join(entry.levels) or " to ".join(map(rounded, entry.data_range or ()))
-        role = "outcome" if entry.name in description.outcomes else entry.role
-        table.add_row(*map(Text, (entry.name, entry.label, entry.unit, role, span)))
+        default = "" if entry.default is None else f"default {entry.spelled(entry.default).removesuffix(entry.unit)}"
+        cells = (
+            entry.name,
+            entry.label,
+            entry.unit,
+            description.role_of(entry),
+            "; ".join(filter(None, (span, default))),
+        )
+        table.add_row(*map(Text, cells))
     console = Console(highlight=False)
     console.print(table, *map(Text, description.notes), sep="\n")
 

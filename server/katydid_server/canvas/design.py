@@ -5,29 +5,42 @@ from collections.abc import Iterable
 from typing import Any
 
 from causal_engine import Answer, Massing
-from causal_engine.building.inputs import LEVERS
+from causal_engine.building.inputs import ALL_LEVERS
+from causal_engine.building.outcomes import FURTHER_OUTCOMES
+from causal_engine.building.presets import PRESETS
+from causal_engine.building.starter import shipped
+from causal_engine.errors import listed
 from causal_engine.questions import wording
-from causal_engine.variables import rounded
+from causal_engine.variables import Variable, rounded
 from katydid_gh.assignments import read_assignments
 from katydid_gh.declarations import Port
 
 from .component import Canvas, Outputs
 from .massings import Measured
 from .studies import Chosen, chosen
-from .units import Units, in_ip, ip_unit
+from .units import Units, in_ip, ip_unit, metres
 
 STUDY = Port("study", "study", "From Study. Unwired: the starter, an office in Chicago, in SI units.")
 MASSING = Port("massing", "massing", "From Massing, or a closed solid. Unwired: a box of undecided size.")
 FACTS = (
-    Port("envelope", "text", "From Envelope. Unwired: undecided."),
-    Port("operation", "text", "From Operation. Unwired: undecided."),
+    Port("envelope", "text", "From Envelope. Unwired: undecided, within current practice."),
+    Port("operation", "text", "From Operation. Unwired: undecided, within an office's range."),
     Port("given", "text", "More facts, from Set or as NAME=VALUE lines. Unwired: the rest is undecided.", "list"),
 )
 DESIGN = (STUDY, MASSING, *FACTS)
-OUTCOME = Port("outcome", "text", "An outcome's name, such as cooling. Unwired: the study's first, such as heating.")
+_OFFERED = f"The starter has heating, cooling, {listed(FURTHER_OUTCOMES)}."
+OUTCOME = Port("outcome", "text", f"An outcome's name. {_OFFERED} Unwired: the first, such as heating.")
+OUTCOMES = Port(
+    "outcomes", "text", f"What to report. {_OFFERED} Unwired: the study's own, heating and cooling.", "list"
+)
 EFFECTS = (
     Port("outcome", "text", "The name of each outcome.", "list"),
-    Port("effect", "number", "The change in each outcome. The starter's are in kWh a year (IP: kBtu).", "list"),
+    Port(
+        "effect",
+        "number",
+        "The change in each outcome. Energy is in kWh a year (IP: kBtu), and peaks in kW (kBtu/h).",
+        "list",
+    ),
     Port("low", "number", "The lower end of each effect's 90% interval.", "list"),
     Port("high", "number", "The upper end of each effect's 90% interval.", "list"),
 )
@@ -91,22 +104,49 @@ def effects(canvas: Canvas, answer: Answer) -> Outputs:
 
 def lever_ports(*phases: str) -> list[Port]:
     """An input for each of the starter's levers in some phases."""
-    ports = []
-    for name, (variable, preset, simulated) in LEVERS.items():
-        if variable.phase in phases:
-            span = f"{simulated[0]:g} to {variable.spelled(simulated[1])}"
-            if (unit := ip_unit(variable.unit)) != variable.unit:
-                least, most = (in_ip(end, variable.unit) for end in simulated)
-                span += f" (IP: {least:.3g} to {most:.3g} {unit})"
-            undecided = f"Unwired: undecided, from {preset[0]:g} to {variable.spelled(preset[1])}."
-            ports.append(
-                Port(name, "number", " ".join(f"{variable.label}, {span}. {variable.description} {undecided}".split()))
-            )
-    return ports
+    return [input_port(name) for name, lever in ALL_LEVERS.items() if lever.variable.phase in phases]
 
 
-def stated(canvas: Canvas, values: dict[str, float | None]) -> str:
-    """The wired values as one line of facts."""
-    facts = [f"{name}={value:.15g}" for name, value in values.items() if value is not None]
+def input_port(name: str) -> Port:
+    """For one of the starter's inputs."""
+    variable, lever = _input(name), ALL_LEVERS.get(name)
+    if variable.levels:
+        span = listed(variable.levels, "or")
+    elif lever is None:
+        span = variable.unit
+    else:
+        span = f"{lever.simulated[0]:g} to {variable.spelled(lever.simulated[1])}"
+        if variable.unit == "m":
+            span += ", given in the document's unit"
+        elif (unit := ip_unit(variable.unit)) != variable.unit:
+            least, most = (in_ip(end, variable.unit) for end in lever.simulated)
+            span += f" (IP: {least:.3g} to {most:.3g} {unit})"
+    if variable.default is not None:
+        unwired = variable.spelled(variable.default)
+    else:
+        low, high = ALL_LEVERS[name].preset
+        by = next((category for category, levels in PRESETS.items() if name in levels[0]), None)
+        unwired = f"undecided, from {low:g} to {variable.spelled(high)}" + f" or as {by} has it" * bool(by)
+    words = f"{variable.label}, {span}. {variable.description} Unwired: {unwired}."
+    return Port(
+        name, "text" if variable.levels else "value" if variable.unit == "m" else "number", " ".join(words.split())
+    )
+
+
+def stated(canvas: Canvas, values: dict[str, Any]) -> str:
+    """The wired values as one line of facts. A wrong choice is refused here, where its wire is."""
+    facts = []
+    for name, value in values.items():
+        if value is not None:
+            variable = _input(name)
+            if variable.levels:
+                value = variable.decoded(variable.encoded(value, name))
+            elif isinstance(value, str):
+                value = f"{metres(canvas, value, name):.15g} m"
+            facts.append(f"{name}={value if isinstance(value, str) else format(value, '.15g')}")
     canvas.captions.append(f"{len(facts)} of {len(values)} decided")
     return "; ".join(facts)
+
+
+def _input(name: str) -> Variable:
+    return shipped().model.variables[name]

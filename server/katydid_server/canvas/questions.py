@@ -14,18 +14,20 @@ class Asked(NamedTuple):
     arguments: dict[str, Any]  # of `Study.whatif`
 
 
-def question_token(canvas: Canvas, design: WiredDesign, change: dict[str, Any], hold: list[str]) -> str:
+def question_token(
+    canvas: Canvas, design: WiredDesign, change: dict[str, Any], hold: list[str], outcomes: list[str]
+) -> str:
     massing = design.measured and design.measured.token(whole=not canvas.native)
     content = {"study": design.chosen.token, "massing": massing, "change": change, "given": design.given, "hold": hold}
-    return packed("question", content)
+    return packed("question", content | {"outcomes": outcomes})
 
 
-def asked(canvas: Canvas, token: str | None, outcome: str | None) -> Asked:
-    """The question, about one outcome."""
+def asked(canvas: Canvas, token: str | None, outcome: str | None, every: bool = False) -> Asked:
+    """The question, about one outcome: by default its first. Or else about `every` one of its own."""
     if token is None:
         raise Unwired("Wire the question output of What If here.")
-    types = {"study": str, "massing": str | None, "change": dict, "given": dict, "hold": list}
+    types = {"study": str, "massing": str | None, "change": dict, "given": dict, "hold": list, "outcomes": list}
     content = unpacked("question", token, "question", "What If", **types)
     chosen = study_of(canvas, content.pop("study"), "question")
     content["massing"] = content["massing"] and massing_of(canvas, content["massing"], "question").massing
-    return Asked(chosen, content | {"outcomes": [outcome or chosen.study.outcomes[0]]})
+    return Asked(chosen, content | {"outcomes": [outcome] if outcome else content["outcomes"][: None if every else 1]})

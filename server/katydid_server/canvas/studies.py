@@ -4,6 +4,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from causal_engine import BadInput, Study
+from causal_engine.building.starter import named_climate, no_such_climate
+from causal_engine.files import stamp
 
 from ..shelf import STARTER
 from .component import Canvas
@@ -29,15 +31,19 @@ def chosen(
     canvas: Canvas, name: str | None = None, weather: str | None = None, ip: bool = False, phase: str | None = None
 ) -> Chosen:
     name = name or STARTER
-    if not canvas.trusted and (name != STARTER or weather):
+    is_file = bool(weather) and not named_climate(weather)
+    if not canvas.trusted and (name != STARTER or is_file):
         raise BadInput(
-            "study: without the server's token, only the starter in its own climate answers. "
+            "study: without the server's token, only the starter answers, and only in a named climate. "
             "Enter the token as the API key in Hops's preferences.",
             "study",
         )
     if not canvas.library.shelf.serves(name) and (Path(name).suffix or len(Path(name).parts) > 1):
         name = located(canvas, name)
-    weather = weather and located(canvas, weather)
+    if weather and is_file:
+        if not Path(weather).suffix and not stamp(Path(canvas.folder or "", weather)):
+            raise no_such_climate(weather)
+        weather = located(canvas, weather, "weather")
     study = canvas.library.from_files(name, weather)
     for variable in study.variables.values() if ip else ():
         if variable.unit_unconfirmed and ip_unit(variable.unit) != variable.unit:

@@ -22,6 +22,10 @@ _IP = {
     "m²": ("ft²", _FOOT**-2),
     "m³": ("ft³", _FOOT**-3),
     "°C": ("°F", 1 / _DEGREE),
+    "K": ("°R", 1 / _DEGREE),
+    "kW": ("kBtu/h", _KBTU_PER_KWH),
+    "L/s": ("cfm", 0.06 / _FOOT**3),
+    "kJ/m²K": ("Btu/ft²·°F", 1000 / _BTU * _DEGREE * _FOOT**2),
     "W": ("Btu/h", _HOUR / _BTU),
     "W/K": ("Btu/h·°F", _HOUR / _BTU * _DEGREE),
     "kJ/K": ("Btu/°F", 1000 / _BTU * _DEGREE),
@@ -29,7 +33,11 @@ _IP = {
     "W/m²K": ("Btu/h·ft²·°F", _HOUR / _BTU * _DEGREE * _FOOT**2),
     "m³/m²h": ("cfm/ft²", 1 / _FOOT / 60),
     "kWh/year": ("kBtu/year", _KBTU_PER_KWH),
-    "kWh/year per m²": ("kBtu/year per ft²", _KBTU_PER_KWH * _FOOT**2),
+}
+_IP |= {
+    f"{unit} per m²": (f"{ip} per ft²", factor * _FOOT**2)
+    for unit in ("kWh/year", "kW", "kgCO₂e/year", "per year")
+    for ip, factor in [_IP.get(unit, (unit, 1))]
 }
 _LENGTHS = {0.001: "mm", 0.01: "cm", 0.0254: "in", _FOOT: "ft", 1.0: "m"}
 _WITH_UNIT = re.compile(r"([-+]?[\d.,]+(?:e[-+]?\d+)?)\s*([a-z]+|'|\")", re.IGNORECASE)

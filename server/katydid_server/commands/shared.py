@@ -11,6 +11,10 @@ if TYPE_CHECKING:
 
 StudyFile = Annotated[Path | None, typer.Argument(metavar="[STUDY]", help="A .katydid file. Default: the starter.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print what the HTTP API would reply.")]
+WeatherFile = Annotated[
+    str | None,
+    typer.Option("--weather", metavar="FILE|NAME", help="An EPW, or a climate such as miami. Default: the study's."),
+]
 # The options that `massing_from` takes.
 MassingFile = Annotated[Path | None, typer.Option("--massing", metavar="FILE", help="A .3dm with closed solids.")]
 Layer = Annotated[str | None, typer.Option("--layer", help="The massing's layer. Default: all that is visible.")]
@@ -25,11 +29,11 @@ def is_starter(file: Path | None) -> bool:
     return file in (None, Path("starter"))
 
 
-def opened(file: Path | None, weather: Path | None = None) -> "Study":
+def opened(file: Path | None, weather: str | None = None) -> "Study":
     from causal_engine import Study
 
     study = Study.starter() if file is None or is_starter(file) else Study.open(file)
-    return study.at(weather) if weather else study
+    return study if weather is None else study.at(weather)
 
 
 def massing_from(

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from causal_engine import Answer, BadInput, __version__
+from causal_engine.building.climate import climate_of_epw
 from causal_engine.building.verification import Verified
 from causal_engine.description import Description
 from causal_engine.errors import shown, suggestion
@@ -17,7 +18,7 @@ from ..canvas.component import Canvas
 from ..canvas.solving import Solution, solved
 from ..errors import NotFound
 from ..jobs import Job, Pending
-from ..library import Library, climate_in
+from ..library import Library
 from ..replies import StudyReply, TableReply
 from ..schemas import (
     Cancellation,
@@ -110,8 +111,9 @@ def predict(library: Library, name: str, request: PredictRequest) -> Prediction:
         study.model.variable(key, "designs")
         if any(isinstance(cell, list | dict) for cell in cells):
             raise BadInput(f"designs: {key} holds a list or an object. Give plain values.", f"designs.{key}")
-    predicted = study.predict(pd.DataFrame(request.designs))
-    outcomes = {outcome: predicted[outcome].tolist() for outcome in study.outcomes}
+    names = [study.model.variable(outcome, "outcomes").name for outcome in request.outcomes or study.outcomes]
+    predicted = study.predict(pd.DataFrame(request.designs), names)
+    outcomes = {outcome: predicted[outcome].tolist() for outcome in names}
     return Prediction(outcomes, predicted.attrs["warnings"], study.version)
 
 
@@ -119,16 +121,15 @@ def predict(library: Library, name: str, request: PredictRequest) -> Prediction:
 def add_massing(library: Library, request: MassingRequest, body: bytes) -> MassingReply:
     """Measure a massing, and keep it for later questions. Its id is the SHA-256 of this request's body."""
     massing = request.measured()
-    return MassingReply(
-        library.massings.add(body, massing, 8 * massing.triangles.nbytes), massing.to_dict(), massing.notes
-    )
+    size = 8 * massing.triangles.nbytes + (2 * context.corners.nbytes if (context := massing.context) else 0)
+    return MassingReply(library.massings.add(body, massing, size), massing.to_dict(), massing.notes)
 
 
 @operation("POST", "/v1/weather")
 def add_weather(library: Library, body: bytes) -> WeatherReply:
     """Keep an EPW file, sent as it is, for later questions. Its id is the SHA-256 of this request's body."""
-    climate = climate_in(body)
-    return WeatherReply(library.weather.add(body, climate, 2 * climate.window_sun.nbytes), climate.name)
+    climate = climate_of_epw(body)
+    return WeatherReply(library.weather.add(body, climate, len(body)), climate.name)
 
 
 @operation("POST", "/v1/studies/<name>/second-opinion")

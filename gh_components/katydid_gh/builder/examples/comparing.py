@@ -1,9 +1,9 @@
 """Ranking massings, and following one against a pinned baseline."""
 
 from ..definition import Definition
-from ..objects import Display, Panel, ScriptNode, Slider, Source, Toggle
+from ..objects import Display, Panel, ScriptNode, Slider, Source, Toggle, ValueList
 from ..scripts import Script
-from .parts import length, sample
+from .parts import OUTCOMES, length, sample
 
 _OPTIONS = (("A", "L", 0), ("B", "bar", 60), ("C", "courtyard", 150))
 
@@ -29,10 +29,11 @@ def comparing_massings(scripts: dict[str, Script]) -> Definition:
 
     group = definition.group(
         "3. The ranking",
-        "Several massings on one input are ranked by energy per m² of floor. Hold Shift to add another wire.",
+        "Several massings on one input are ranked, lowest first. Hold Shift to add another wire.",
         column=2,
     )
-    ranking = group.add(ScriptNode(scripts["compare"], massing=massings, envelope=envelope))
+    by = group.add(ValueList("rank by", OUTCOMES, "load_intensity"))
+    ranking = group.add(ScriptNode(scripts["compare"], massing=massings, envelope=envelope, rank_by=by))
     ranking.nickname = "Ranking"
     group.add(Display("ranking", ranking["report"], 520, 280))
 

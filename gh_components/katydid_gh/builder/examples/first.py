@@ -1,9 +1,9 @@
 """A first what-if, with pictures and the ranking of every lever."""
 
 from ..definition import Definition
-from ..objects import Display, Panel, ScriptNode, Slider, Toggle, ValueList
+from ..objects import Display, Panel, ScriptNode, Slider, Source, Toggle, ValueList
 from ..scripts import Script
-from .parts import length, sample
+from .parts import CLIMATES, CONSTRUCTIONS, OUTCOMES, USES, length, sample
 
 
 def first_what_if(scripts: dict[str, Script]) -> Definition:
@@ -27,18 +27,25 @@ def first_what_if(scripts: dict[str, Script]) -> Definition:
     group = definition.group(
         "2. What is decided",
         "An input with no wire is undecided: the answer averages over its likely values. Hover over an input for its "
-        "unit and range. For your own site, wire the path of an EPW file to Study's weather.",
+        "unit and range. For your own site, wire the path of an EPW file to Study's weather, in place of the list.",
         column=0,
     )
-    study = group.add(ScriptNode(scripts["study"], ip=group.add(Toggle("IP units", False))))
-    sliders = {
+    weather = group.add(ValueList("climate", CLIMATES))
+    study = group.add(ScriptNode(scripts["study"], weather=weather, ip=group.add(Toggle("IP units", False))))
+    wires: dict[str, Source] = {
+        "construction": group.add(ValueList("construction", CONSTRUCTIONS, "current practice")),
         "wwr_south": group.add(Slider("south glazing", 0.05, 0.4, 0.85)),
-        "u_wall": group.add(Slider("wall U (W/m²K)", 0.1, 0.25, 1.0)),
+        "overhang_depth": length(group, "overhang", 0, 0, 2),
         "u_window": group.add(Slider("window U (W/m²K)", 0.7, 1.4, 3.0)),
     }
-    envelope = group.add(ScriptNode(scripts["envelope"], **sliders))
-    setpoint = group.add(Slider("heating set point (°C)", 18, 21, 23, 1))
-    operation = group.add(ScriptNode(scripts["operation"], heating_setpoint=setpoint))
+    envelope = group.add(ScriptNode(scripts["envelope"], **wires))
+    wires = {
+        "use": group.add(ValueList("use", USES)),
+        "heating_setpoint": group.add(Slider("heating set point (°C)", 18, 21, 23, 1)),
+        "heat_recovery": group.add(Slider("heat recovery", 0, 0, 0.9)),
+        "heating_efficiency": group.add(Slider("heating efficiency", 0.7, 0.9, 4.5)),
+    }
+    operation = group.add(ScriptNode(scripts["operation"], **wires))
     design = {
         "study": study["study"],
         "massing": massing["massing"],
@@ -54,7 +61,8 @@ def first_what_if(scripts: dict[str, Script]) -> Definition:
     )
     lever = group.add(Panel("lever", "floor_height", 140))
     after = length(group, "new floor height", 2.7, 3.2, 4.5)
-    what_if = group.add(ScriptNode(scripts["what_if"], lever=lever, after=after, **design))
+    outcomes = group.add(Panel("outcomes", "heating\ncooling\ncarbon\ndaylight_factor", 140))
+    what_if = group.add(ScriptNode(scripts["what_if"], lever=lever, after=after, outcomes=outcomes, **design))
     group.add(Display("answer", what_if["report"], height=300))
 
     group = definition.group("4. Which lever matters most", "Every lever's effect on this design, ranked.", column=1)
@@ -67,7 +75,7 @@ def first_what_if(scripts: dict[str, Script]) -> Definition:
         "add. Beside it, in the Top view, are the effect's bars and its paths through the causal graph.",
         column=2,
     )
-    outcome = group.add(ValueList("outcome", ["heating", "cooling"]))
+    outcome = group.add(ValueList("outcome", OUTCOMES))
     for name in ("bars", "graph"):
         group.add(ScriptNode(scripts[name], question=what_if["question"], outcome=outcome))
     group.add(ScriptNode(scripts["surfaces"], outcome=outcome, **design))

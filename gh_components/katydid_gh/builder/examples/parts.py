@@ -6,6 +6,14 @@ from ..objects import Output, ScriptNode, Slider, Source, ValueList
 from ..scripts import helper_script
 
 SHAPES = ("L", "bar", "square", "courtyard", "round")
+# The starter's choices. This package cannot import the engine, so a test keeps them in step.
+CLIMATES = ("chicago", "miami", "phoenix", "san francisco", "denver", "newark")
+CONSTRUCTIONS = ("uninsulated", "lightly insulated", "current practice", "low energy", "passive house")
+USES = ("office", "housing")
+OUTCOMES = [
+    *("heating", "cooling", "peak_heating", "peak_cooling", "load_intensity"),
+    *("delivered_energy", "energy_intensity", "carbon", "cost", "daylight_factor"),
+]
 
 _SAMPLE = Declaration(
     "sample_massing",

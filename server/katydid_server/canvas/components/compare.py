@@ -6,7 +6,7 @@ from causal_engine.variables import rounded
 from katydid_gh.declarations import Port
 
 from ..component import Canvas, Outputs, component
-from ..design import EFFECTS, FACTS, REPORT, STUDY, WiredDesign, effects
+from ..design import EFFECTS, FACTS, OUTCOMES, REPORT, STUDY, WiredDesign, effects, lines
 from ..icons import GREEN, INK, ORANGE, PAPER, box, dot, line
 from ..massings import Measured, massing_of
 from ..tokens import packed, unpacked
@@ -22,12 +22,14 @@ from ..tokens import packed, unpacked
         Port("pin", "boolean", "Wire a Button. True pins this design as the baseline, in this file. Unwired: False."),
         Port("unpin", "boolean", "Wire a Button. True forgets the pin. Unwired: False."),
         Port("baseline", "text", "A snapshot to compare with, in place of the pin. Unwired: the pin."),
+        OUTCOMES,
+        Port("rank_by", "text", "An outcome, such as energy_intensity. Unwired: heating and cooling per m² of floor."),
     ],
     [
         *EFFECTS,
         Port("causes", "text", "Each effect split between the things that changed since the pin. They add up.", "list"),
-        Port("ranking", "text", "The massings' names, from the lowest intensity up.", "list"),
-        Port("intensity", "number", "Their heating and cooling, kWh a year per m² of floor (IP: kBtu, ft²).", "list"),
+        Port("ranking", "text", "The massings' names, from the lowest up.", "list"),
+        Port("intensity", "number", "What they are ranked by: by default kWh a year per m² (IP: kBtu, ft²).", "list"),
         REPORT,
         Port("snapshot", "text", "This design as text. Internalise it, to keep several baselines or to pin in Hops."),
     ],
@@ -35,7 +37,14 @@ from ..tokens import packed, unpacked
     remembers=True,
 )
 def solve(
-    canvas: Canvas, massing: list[Measured], pin: bool | None, unpin: bool | None, baseline: str | None, **wired: Any
+    canvas: Canvas,
+    massing: list[Measured],
+    pin: bool | None,
+    unpin: bool | None,
+    baseline: str | None,
+    outcomes: list[str],
+    rank_by: str | None,
+    **wired: Any,
 ) -> Outputs:
     """The change since a pinned baseline, split between what changed; and several massings ranked by intensity."""
     design = WiredDesign(canvas, massing=next(iter(massing), None), **wired)
@@ -51,9 +60,9 @@ def solve(
 
     outputs: Outputs = {"snapshot": snapshot, "report": []}
     if baseline:
-        outputs |= _since(canvas, design, baseline)
+        outputs |= _since(canvas, design, baseline, lines(outcomes))
     if len(massing) > 1:
-        ranked = _ranked(canvas, design, massing, captioned=not baseline)
+        ranked = _ranked(canvas, design, massing, rank_by, captioned=not baseline)
         outputs |= ranked | {"report": ranked["report"] + outputs["report"]}
     elif not baseline:
         canvas.captions.append("Nothing pinned")
@@ -63,16 +72,16 @@ def solve(
     return outputs | {"report": list(dict.fromkeys(outputs["report"] + design.conversions()))}
 
 
-def _since(canvas: Canvas, design: WiredDesign, snapshot: str) -> Outputs:
+def _since(canvas: Canvas, design: WiredDesign, snapshot: str, outcomes: list[str]) -> Outputs:
     pinned = unpacked("snapshot", snapshot, "baseline", "Compare", given=dict, massing=str | None)
     if unknown := pinned["given"].keys() - design.study.model.named.keys():
         raise BadInput(f"The pin gives {min(unknown)}, which this study lacks. Pin again, or unpin.", "baseline")
     old = pinned["massing"] and massing_of(canvas, pinned["massing"], "baseline").massing
     sides = Design(pinned["given"], old), Design(design.given, design.massing)
     try:
-        answer = design.shown(design.study.compare(*sides))
+        answer = design.shown(design.study.compare(*sides, outcomes))
     except KatydidError as error:
-        design.study.compare(sides[1], sides[1])  # raises if the fault is the present design's
+        design.study.compare(sides[1], sides[1], outcomes)  # raises if the fault is the present design's
         raise BadInput(f"The pin is refused. {error} Pin again, or unpin.", "baseline") from None
     labels = {SHAPE_LEVER: "Shape and orientation"} | {change.name: change.label for change in answer.changes}
     causes = [
@@ -89,11 +98,11 @@ def _since(canvas: Canvas, design: WiredDesign, snapshot: str) -> Outputs:
     return effects(canvas, answer) | {"causes": causes, "report": report}
 
 
-def _ranked(canvas: Canvas, design: WiredDesign, massings: list[Measured], captioned: bool) -> Outputs:
+def _ranked(canvas: Canvas, design: WiredDesign, massings: list[Measured], by: str | None, captioned: bool) -> Outputs:
     names = [found.name or f"Massing {number}" for number, found in enumerate(massings, start=1)]
     names = [f"{name} {k + 1}" if names.count(name) > 1 else name for k, name in enumerate(names)]
     ranking = design.study.rank(
-        {name: Design(design.given, m.massing) for name, m in zip(names, massings, strict=True)}
+        {name: Design(design.given, m.massing) for name, m in zip(names, massings, strict=True)}, by
     )
     places, scale = ranking.places, design.units.value(1, ranking.unit)
     report = [f"{ranking.label}, in {design.units.unit(ranking.unit)}:"]

@@ -6,7 +6,7 @@ from causal_engine.variables import rounded
 from katydid_gh.declarations import Port
 
 from ..component import Canvas, Outputs, component
-from ..design import DESIGN, REPORT, WiredDesign
+from ..design import DESIGN, OUTCOME, REPORT, WiredDesign
 from ..icons import BLUE, GREEN, INK, ORANGE, dot, line
 
 _EACH = "for each lever, on the outcome that they are ranked by"
@@ -15,12 +15,10 @@ _EACH = "for each lever, on the outcome that they are ranked by"
 @component(
     "Levers",
     "2 Ask",
-    [*DESIGN, Port("outcome", "text", "The outcome to rank by, such as cooling. Unwired: the study's first.")],
+    [*DESIGN, OUTCOME._replace(help=OUTCOME.help.replace("An outcome's name", "The outcome to rank by"))],
     [
         Port("lever", "text", "Every input, from the largest effect down. With a floor area, that is per m².", "list"),
-        Port(
-            "effect", "number", f"The effect of a typical step {_EACH}. The starter's: kWh a year (IP: kBtu).", "list"
-        ),
+        Port("effect", "number", f"The effect of a typical step {_EACH}. Energy: kWh a year (IP: kBtu).", "list"),
         Port("low", "number", "The lower end of each effect's 90% interval.", "list"),
         Port("high", "number", "The upper end of each effect's 90% interval.", "list"),
         Port("per_area", "number", "Each effect per m² of floor (IP: ft²), each side over its own area.", "list"),
@@ -64,5 +62,5 @@ def _side(change: Movement, side: str) -> float | str:
 
 def _told(effect: Effect) -> str:
     size = f"{rounded(effect.effect, '+')} ± {rounded(float(f'{effect.high - effect.effect:.2g}'))} {effect.unit}"
-    per_area = effect.per_area and f" ({effect.per_area.effect:+.2f} per {effect.per_area.unit.rpartition(' ')[2]})"
+    per_area = effect.per_area and f" ({effect.per_area.effect:+.3g} per {effect.per_area.unit.rpartition(' ')[2]})"
     return f"{effect.label} {size.rstrip()}{per_area or ''}"

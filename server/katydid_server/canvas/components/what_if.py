@@ -5,7 +5,7 @@ from causal_engine.variables import rounded
 from katydid_gh.declarations import Port
 
 from ..component import Canvas, Outputs, Unwired, component
-from ..design import DESIGN, EFFECTS, REPORT, WiredDesign, assignments, effects, lines
+from ..design import DESIGN, EFFECTS, OUTCOMES, REPORT, WiredDesign, assignments, effects, lines
 from ..icons import INK, LEAF, ORANGE, box, line
 from ..questions import question_token
 from ..tokens import Token
@@ -24,6 +24,7 @@ _UNITS = "in the Study's units, or for a length in the document's"
         Port("after", "value", f"The lever's new value, {_UNITS}. A list gives an answer for each."),
         Port("also", "text", "More changes at once: from Set or Envelope, or NAME=TO or NAME=FROM:TO lines.", "list"),
         Port("hold", "text", "What to keep as it was, such as window_area. Unwired: everything follows.", "list"),
+        OUTCOMES,
     ],
     [
         *EFFECTS,
@@ -39,7 +40,14 @@ _UNITS = "in the Study's units, or for a length in the document's"
     ],
 )
 def solve(
-    canvas: Canvas, lever: str | None, before: Any, after: Any, also: list[str], hold: list[str], **wired: Any
+    canvas: Canvas,
+    lever: str | None,
+    before: Any,
+    after: Any,
+    also: list[str],
+    hold: list[str],
+    outcomes: list[str],
+    **wired: Any,
 ) -> Outputs:
     """The effect of a change on each outcome, with its 90% interval and the reason."""
     design = WiredDesign(canvas, **wired)
@@ -59,7 +67,7 @@ def solve(
         canvas.remarks.append("No lever is wired, so this is an example: floors of 3.2 m in place of 3 m.")
 
     held = lines(hold)
-    answer = design.shown(design.study.whatif(change, design.given, held, design.massing))
+    answer = design.shown(design.study.whatif(change, design.given, held, design.massing, lines(outcomes)))
     paths = [
         f"{outcome.label}: {rounded(path.effect, '+')} {outcome.unit} through {path.label}".replace("  ", " ")
         for outcome in answer.outcomes.values()
@@ -70,5 +78,5 @@ def solve(
     return outputs | {
         "paths": paths,
         "report": [*answer.explanation, *answer.warnings, *answer.assumptions, *design.conversions()],
-        "question": Token(question_token(canvas, design, change, held), answer.explanation[0]),
+        "question": Token(question_token(canvas, design, change, held, list(answer)), answer.explanation[0]),
     }
