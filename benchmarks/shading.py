@@ -3,7 +3,7 @@
 import argparse
 import time
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from scipy.stats import qmc
 from causal_engine import Massing
 from causal_engine.arrays import Floats
 from causal_engine.building.assumptions import GROUND_REFLECTANCE
-from causal_engine.building.exposure import STRETCHES, SURFACES, TURNS, USUAL_STRETCH, Exposure
+from causal_engine.building.exposure import GLASS_CURVES, STRETCHES, SURFACES, TURNS, USUAL_STRETCH, Exposure
 from causal_engine.building.geometry.faces import ORIENTATIONS
 from causal_engine.building.geometry.triangles import Mesh, prism
 from causal_engine.building.sky import sky_of
@@ -41,9 +41,11 @@ def ring(corners: int, radius: float, lobes: float = 0.0) -> Floats:
 def city(faces: int, seed: int = 0) -> list[Mesh]:
     """Boxes of six faces around `L_PLAN`, 6 to 30 m tall, of which two touch it."""
     random, reach = np.random.default_rng(seed), int((faces / 6) ** 0.5 / 2) + 3
-    plots = [(28 * i + 8, 28 * j + 5) for i in range(-reach, reach) for j in range(-reach, reach) if max(i * i, j * j) > 1]
+    plots = [
+        (28 * i + 8, 28 * j + 5) for i in range(-reach, reach) for j in range(-reach, reach) if max(i * i, j * j) > 1
+    ]
     plots = sorted(plots, key=lambda plot: np.hypot(*plot))[: -(-faces // 6) - 2]
-    boxes = [block(*plot, *random.uniform(12, 22, 2), random.uniform(6, 30)) for plot in plots]
+    boxes = [block(x, y, *random.uniform((12, 12, 6), (22, 22, 30))) for x, y in plots]
     return [block(-12, 0, 12, 20, 12), block(36, 0, 10, 14, 7), *boxes]
 
 
@@ -58,6 +60,8 @@ SITES: dict[str, Callable[[], Massing]] = {
         context=[block(-15, 0, 15, 14, 12), block(20, 0, 15, 14, 18), block(-40, -26, 100, 12, 17)],
     ),
     "canopy": lambda: Massing.from_mesh(*block(0, 0, 20, 14, 7), context=[block(-2, -4, 24, 4, 3.7, 3.5)]),
+    "needle": lambda: Massing.from_mesh(*block(0, 0, 12, 12, 9), context=[block(35, -110, 12, 12, 150)]),
+    "city": lambda: Massing.from_plan(L_PLAN, 15, north=-30, context=city(150)),
     "far tower": lambda: Massing.from_mesh(*block(0, 0, 12, 12, 9), context=[block(0, -110, 18, 18, 120)]),
 }
 
@@ -88,15 +92,14 @@ def traced(massing: Massing, weather: Weather, turn: float = 0, rays: int = 2**1
     beam = (altitude > 0) * weather.direct
     ground = GROUND_REFLECTANCE * (weather.diffuse + beam * np.sin(altitude)).sum()
     u = qmc.Sobol(5, seed=1).random(rays).T
-    shine = beam + around_sun
-    by_bearing = np.argsort(azimuth)
-    hours = by_bearing[np.cumsum(shine[by_bearing]).searchsorted(u[3] * shine.sum())]
+    bearings = azimuth - np.radians(massing.north + turn)
     sources = [
-        (shine.sum(), _direction(altitude[hours], azimuth[hours] - np.radians(massing.north + turn))),
+        _sun(beam, altitude, bearings, u[3]),
+        _sun(around_sun, altitude, bearings, u[3]),
         (2 * dome.sum(), _direction(np.arcsin(u[4]), 2 * np.pi * u[3])),
         (np.pi * horizon.sum(), _direction(np.radians(6) * u[4], 2 * np.pi * u[3])),
     ]
-    found = {}
+    found, diffuse_share = {}, _through_glass(np.sqrt(u[4])).mean()
     for kind in surfaces.keys() & KINDS:
         a, b, c = surfaces[kind].swapaxes(0, 1)
         vectors = np.cross(b - a, c - a)
@@ -104,12 +107,19 @@ def traced(massing: Massing, weather: Weather, turn: float = 0, rays: int = 2**1
         at, root = sizes.cumsum().searchsorted(u[0] * sizes.sum()), np.sqrt(u[1, :, None])
         normals = vectors[at] / sizes[at, None]
         points = a[at] + root * (b[at] - a[at] + u[2, :, None] * (c[at] - b[at])) + 1e-4 * normals
-        found[kind] = 0.0 if kind == "roof" else ground / 2 * _through_glass(np.sqrt(u[4])).mean() / 1000
-        for energy, directions in sources[: 2 if kind == "roof" else 3]:
+        found[kind] = 0.0 if kind == "roof" else ground / 2 * diffuse_share / 1000
+        for k, (energy, directions) in enumerate(sources[: -1 if kind == "roof" else None]):
             incidence = (normals * directions).sum(axis=1).clip(0)
-            passed = incidence * (1 if kind == "roof" else _through_glass(incidence))
+            passed = incidence * (1 if kind == "roof" else diffuse_share if k else _through_glass(incidence))
             found[kind] += energy * (passed * _is_free(points, directions, obstacles)).mean() / 1000
     return found
+
+
+def _sun(shine: Floats, altitude: Floats, bearings: Floats, shares: Floats) -> tuple[float, Floats]:
+    """The year's sum, and the directions of hours that are drawn in proportion to their part of it."""
+    by_bearing = np.argsort(bearings)
+    hours = by_bearing[np.cumsum(shine[by_bearing]).searchsorted(shares * shine.sum())]
+    return shine.sum(), _direction(altitude[hours], bearings[hours])
 
 
 def _sky_parts(weather: Weather, altitude: Floats, azimuth: Floats) -> tuple[Floats, Floats, Floats]:
@@ -126,7 +136,8 @@ def _sky_parts(weather: Weather, altitude: Floats, azimuth: Floats) -> tuple[Flo
 
 
 def _through_glass(incidence: Floats) -> Floats:
-    return np.nan_to_num(pvlib.iam.ashrae(np.degrees(np.arccos(incidence.clip(0, 1))), b=0.22))
+    """Of what middling glass lets in head-on. The curve is an assumption, which the tables share."""
+    return np.polynomial.polynomial.polyval(incidence, np.r_[0, GLASS_CURVES[0]])
 
 
 def _direction(altitude: Floats, azimuth: Floats) -> Floats:
@@ -152,10 +163,21 @@ def resized(massing: Massing, stretch: float = 1, plan: float = 1) -> Massing:
     return massing.resized(floors=massing.floors, **sizes)
 
 
+def errors(
+    massing: Massing, exposure: Exposure, weather: Weather, change: dict[str, float], rays: int = 2**13
+) -> tuple[float, float]:
+    """Of the tables after a change, against rays on the changed form: on all facades, and on the worst surface."""
+    changed = resized(massing, change.get("stretch", 1), change.get("plan", 1))
+    ours, truth = tabulated(exposure, weather, **change), traced(changed, weather, change.get("turn", 0), rays)
+    areas = {side: area for side, area in changed.facade_by_orientation.items() if side in truth}
+    whole = sum(a * ours[side] for side, a in areas.items()) / sum(a * truth[side] for side, a in areas.items())
+    return whole - 1, max((ours[kind] / truth[kind] - 1 for kind in truth), key=abs)
+
+
 def accuracy(weather: Weather) -> None:
     changes: dict[str, dict[str, float]] = {
         "as drawn": {},
-        **{f"height ×{factor}": {"stretch": factor} for factor in (0.7, 1.1, 1.5)},
+        **{f"height ×{factor}": {"stretch": factor} for factor in (0.7, 1.1, 1.5, 2)},
         **{f"plan ×{factor}": {"plan": factor} for factor in (0.8, 1.3)},
         **{f"turn {angle}°": {"turn": angle} for angle in (20, 135)},
     }
@@ -165,21 +187,17 @@ def accuracy(weather: Weather) -> None:
         massing, cells = make(), []
         exposure = Exposure(massing, USUAL_STRETCH)
         for change in changes.values():
-            changed = resized(massing, change.get("stretch", 1), change.get("plan", 1))
-            ours, truth = tabulated(exposure, weather, **change), traced(changed, weather, change.get("turn", 0))
-            areas = {side: area for side, area in changed.facade_by_orientation.items() if side in truth}
-            whole = sum(a * ours[side] for side, a in areas.items()) / sum(a * truth[side] for side, a in areas.items())
-            worst = max((ours[kind] / truth[kind] - 1 for kind in truth), key=abs)
-            cells.append(f"{100 * (whole - 1):+.1f}/{100 * worst:+.1f}")
+            together, worst = errors(massing, exposure, weather, change)
+            cells.append(f"{100 * together:+.1f}/{100 * worst:+.1f}")
         print(f"{name:18}" + "".join(f"{cell:>13}" for cell in cells), flush=True)
 
 
 def shading_seconds(make: Callable[[], Massing], sky: Floats, rounds: int) -> float:
-    """The median processor time for party walls and tables. Making the massing is not counted."""
+    """The median processor time to read the geometry, find the party walls and make the tables."""
     times = []
     for _ in range(rounds + 1):
-        massing, start = make(), time.process_time()
-        Exposure(massing).sun(sky)
+        start = time.process_time()
+        Exposure(make()).sun(sky)
         times.append(time.process_time() - start)
     return float(np.median(times[1:]))
 
@@ -193,17 +211,17 @@ def speed(weather: Weather, simulate: bool) -> None:
     cases: dict[str, tuple[Callable[[], Massing], int]] = {
         "An L among 5,000 faces of context": (lambda: Massing.from_plan(L_PLAN, 9, context=around), 7),
         "An L alone": (lambda: Massing.from_plan(L_PLAN, 9), 50),
-        "200 faces, convex": (lambda: Massing.from_plan(ring(200, 20), 30), 50),
-        "200 faces, three wings": (lambda: Massing.from_plan(ring(200, 20, 0.4), 30), 50),
-        "50,000 faces, three wings": (lambda: Massing.from_plan(ring(50_000, 20, 0.4), 30), 2),
     }
+    for faces, rounds in ((200, 50), (5000, 10), (50_000, 3)):
+        mesh = prism(ring(faces // 4, 20, 0.4), 0, 30)
+        cases[f"Three wings alone, of {faces:,} faces"] = partial(Massing.from_mesh, *mesh), rounds
     seconds = {name: shading_seconds(make, sky, rounds) for name, (make, rounds) in cases.items()}
     for name, context in (("the L alone", None), ("the L among 5,000 faces", around)) if simulate else ():
         start = time.perf_counter()
         massing = Massing.from_plan(L_PLAN, 9, context=context)
         simulated(Run(energy_model(massing, DESIGN | {"use": "office"}, weather), weather))
         seconds[f"EnergyPlus, a year of {name}"] = time.perf_counter() - start
-    report("Shading and party walls", seconds)
+    report("Measuring, party walls and shading", seconds)
     if simulate:
         ratio = seconds["An L among 5,000 faces of context"] / seconds["EnergyPlus, a year of the L alone"]
         print(f"  5,000 faces of context take {ratio:.3f} of one EnergyPlus run. The target is 0.1.")

@@ -7,6 +7,7 @@ from .errors import BadInput, KatydidError, NotIdentifiable, OutsideData
 
 if TYPE_CHECKING:
     from .building.geometry.massing import Massing
+    from .building.geometry.neighbours import Neighbours
     from .discovery.knowledge import Knowledge
     from .graph.dag import Graph
     from .questions.answer import Answer
@@ -22,6 +23,7 @@ __all__ = [
     "KatydidError",
     "Knowledge",
     "Massing",
+    "Neighbours",
     "NotIdentifiable",
     "OutsideData",
     "Study",
@@ -33,6 +35,7 @@ _HOMES = {
     "Graph": ".graph.dag",
     "Knowledge": ".discovery.knowledge",
     "Massing": ".building.geometry.massing",
+    "Neighbours": ".building.geometry.neighbours",
     "Study": ".study",
 }
 

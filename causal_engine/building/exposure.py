@@ -5,11 +5,13 @@ in the building's turn, and as a polynomial in its stretch. No slider needs the 
 """
 
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..arrays import Floats, Integers
+from .geometry.samples import ROOF
 from .geometry.skylines import AZIMUTHS, DIRECTIONS, Skylines
 from .sky import ALTITUDES, BANDS, HARMONICS, SOLID_ANGLES
 
@@ -24,60 +26,53 @@ SURFACES = 4 * (POWERS + 1) + 1
 TURNS = 6  # harmonics of the building's turn
 #: The constant, two powers of the stretch in height, and the scale in plan.
 STRETCHES = 4
-USUAL_STRETCH = 2.0
+#: Tables that are exact at this stretch either way serve up to twice or half the height, and best near none.
+USUAL_STRETCH = 1.7
 
 _PLAN_SCALE = 1.5
 # Transmittance over its value head-on, by powers of the cosine from the first: simple glazing's curves E and J.
 _CLEAR, _COATED = np.array([1.51, 2.49, -5.87, 2.88]), np.array([0.08, 6.02, -8.84, 3.74])
-_CURVES = np.array([_CLEAR + _COATED, _CLEAR - _COATED]) / 2
+GLASS_CURVES = np.array([_CLEAR + _COATED, _CLEAR - _COATED]) / 2
 # EnergyPlus lets all diffuse light through at the curve's mean over a hemisphere, wherever it comes from.
-_DIFFUSE = _CURVES @ (2 / np.arange(3, 7))
+_DIFFUSE = GLASS_CURVES @ (2 / np.arange(3, 7))
 _FROM_GROUND = np.r_[np.repeat([_DIFFUSE[0], *[0] * (POWERS - 1), _DIFFUSE[1]], 4) / 2, 0]
 _STEP = 360  # of a whole turn, between the tabulated angles of sun to wall
-_POINTS = {False: 32, True: 64}  # on each facade and on the roof, by whether there is a context
-#: A byte of a skyline is two bands of four steps: the share of each that is hidden.
-_STEPS_IN_BYTE = np.float32(np.bitwise_count(np.column_stack(np.divmod(np.arange(256), 16)[::-1])) / 4)
-_ROOF = 4
+#: On each facade and on the roof, by whether there is a context. Lattices are most even with a Fibonacci number.
+_POINTS = {False: 34, True: 68}
+#: A byte of a skyline is two bands of four steps: the shares of both that are hidden, packed to be looked up at once.
+_STEPS_IN_BYTE = (
+    (np.bitwise_count(np.column_stack(np.divmod(np.arange(256), 16)[::-1])) / 4).astype(np.float32).view(np.int64)[:, 0]
+)
+_KINDS = np.arange(ROOF + 1)
+_ON_ROOF = np.tile(np.sin(ALTITUDES), 2)
+_ALIKE = np.radians(10)  # walls whose bearings round to the same multiple of this are taken at their mean bearing
 
 
 class Exposure:
-    """`spread` is the factor by which the height may change, either way, with the tables still true."""
+    """The tables are exact as drawn, and at `spread` times the height either way.
 
-    def __init__(self, massing: "Massing", spread: float = USUAL_STRETCH) -> None:
-        samples = massing.faces.samples(_POINTS[massing.context is not None])
-        points, normals, kinds = _with_every_side(*samples, massing.north)
-        sizes = [(spread, 1.0), (1.0, 1.0), (1 / spread, 1.0), (1.0, _PLAN_SCALE)]
-        skylines = Skylines(points, normals, sizes)
-        skylines.add_own(massing.faces.casting)
-        if massing.context is not None:
-            skylines.add_context(massing.context.corners, max(massing.depth, 0))
-        headings = np.where(kinds == _ROOF, 0, np.arctan2(*normals.T)).round(6)
-        _, firsts, groups = np.unique(headings + 10 * kinds, return_index=True, return_inverse=True)
-        kernels, members = _kernels(headings[firsts], kinds[firsts]), np.eye(5)[kinds[firsts]].T
-        is_open = np.ones((STRETCHES, len(points)))
-        if massing.party_walls:
-            is_open -= massing.party_walls.covers(points, [stretch for stretch, _ in sizes]) & (kinds != _ROOF)
+    Without a massing, it is that of a box in the open with its walls to the points of the compass.
+    """
 
-        seen = np.empty((STRETCHES, 5, POWERS + 1, AZIMUTHS, 2 * BANDS))
-        for k, (hidden, counted) in enumerate(zip(skylines.hidden, is_open, strict=True)):
-            totals = np.bincount(kinds, counted, 5)
-            visible = _visible(hidden, groups, counted / (totals + 1e-100)[kinds])
-            seen[k] = (members @ (kernels * np.tile(visible, 2)[:, None]).reshape(len(firsts), -1)).reshape(
-                seen.shape[1:]
-            )
-            seen[k, totals == 0] = seen[0, totals == 0]  # a wall that only rises clear once it is taller
-        table = np.tensordot(_stretch_polynomial(spread), seen, 1).swapaxes(1, 2)
-        views = np.hstack([table[:, :, :_ROOF].reshape(STRETCHES, -1, AZIMUTHS, 2 * BANDS), table[:, :1, _ROOF]])
-        #: (stretch, surface): the share of an even sky's radiation that arrives, of what a bare wall or roof gets.
-        self.sky_views: Floats = views[..., BANDS:].mean(axis=2) @ SOLID_ANGLES / np.pi
-        self.sky_views[:, :-1] /= _through_glass()[0, :, BANDS:].mean(axis=0) @ SOLID_ANGLES / np.pi
-        turns = np.outer(np.arange(HARMONICS), DIRECTIONS + np.radians(massing.north))
+    def __init__(self, massing: "Massing | None", spread: float = USUAL_STRETCH) -> None:
+        north = massing.north if massing else 0.0
+        if massing is None:
+            seen = np.tile(_kernels(np.radians(90 * _KINDS), _KINDS), (STRETCHES, 1, 1, 1, 1))
+        else:
+            seen = _seen(massing, [(spread, 1.0), (1.0, 1.0), (1 / spread, 1.0), (1.0, _PLAN_SCALE)])
+        table = (_stretch_polynomial(spread) @ seen.reshape(STRETCHES, -1)).reshape(seen.shape).transpose(2, 0, 3, 1, 4)
+        views = np.empty((AZIMUTHS, STRETCHES, SURFACES, 2 * BANDS))
+        views[:, :, :-1] = table[..., :ROOF, :].reshape(AZIMUTHS, STRETCHES, -1, 2 * BANDS)
+        views[:, :, -1] = table[:, :, 0, ROOF]
+        turns = np.outer(np.arange(HARMONICS), DIRECTIONS + np.radians(north))
         waves = np.concatenate([np.cos(turns), np.sin(turns)]) * 2 / AZIMUTHS
         waves[0] /= 2
-        self._series = (waves @ views.transpose(2, 0, 1, 3).reshape(AZIMUTHS, -1)).reshape(2, HARMONICS, -1, 2 * BANDS)
+        self._series = (waves @ views.reshape(AZIMUTHS, -1)).reshape(2, HARMONICS, -1, 2 * BANDS)
+        #: (stretch, surface): the share of an even sky's radiation that arrives, of what a bare wall or roof gets.
+        self.sky_views: Floats = (self._series[0, 0, :, BANDS:] @ SOLID_ANGLES).reshape(STRETCHES, -1) / _bare_views()
 
     def response(self, weights: Floats, orientation: float) -> Floats:
-        """For sums of the unstretched surfaces, (sum, surface): what each gets of each source, (sum, harmonic, source)."""
+        """For sums of the unstretched surfaces, (sum, surface): what each gets, by (sum, harmonic, source)."""
         cosines, sines = np.einsum("ws,chsb->cwhb", weights, self._series[:, :, :SURFACES])
         turned = (cosines + 1j * sines) * np.exp(1j * np.radians(orientation) * np.arange(HARMONICS))[:, None]
         ground = np.outer(weights @ _FROM_GROUND, np.arange(HARMONICS) == 0)
@@ -93,9 +88,38 @@ class Exposure:
         return np.concatenate([straight[: TURNS + 1], turned]).ravel()
 
 
+def _seen(massing: "Massing", sizes: list[tuple[float, float]]) -> Floats:
+    """(size, kind, azimuth, power, band): what gets in on average, of a unit of radiation from each part of the sky."""
+    context = massing.context
+    points, normals, kinds = _with_every_side(*massing.faces.samples(_POINTS[context is not None]), massing.north)
+    skylines = Skylines(points, normals, sizes)
+    skylines.add_own(massing.faces.casting)
+    if context is not None:
+        skylines.add_context(context.corners, max(massing.depth, 0))
+
+    is_open = np.ones((len(sizes), len(points)))
+    if massing.party_walls:
+        is_open -= massing.party_walls.covers(points, [stretch for stretch, _ in sizes]) & (kinds != ROOF)
+    totals = is_open @ (kinds[:, None] == _KINDS)
+    bearings = np.round(np.arctan2(*normals.T) / _ALIKE).astype(int) * (kinds != ROOF)
+    _, firsts, groups = np.unique(1000 * kinds + bearings, return_index=True, return_inverse=True)
+    members = groups == np.arange(len(firsts))[:, None]
+    visible = _visible(skylines.hidden, members * (is_open / (totals + 1e-100)[:, kinds])[:, None])
+    kernels = _kernels(np.arctan2(*(members @ normals).T), kinds[firsts])
+    seen = np.empty((len(sizes), len(_KINDS), *kernels.shape[1:]))
+    for kind, (start, stop) in enumerate(pairwise(kinds[firsts].searchsorted(np.arange(len(_KINDS) + 1)))):
+        seen[:, kind] = np.einsum("kgab,gapb->kapb", visible[:, start:stop], kernels[start:stop])
+    # A wall that is all party wall at one size borrows from the next taller, at which it may have risen clear.
+    for size, taller in ((1, 0), (2, 1), (3, 1)):
+        seen[size, totals[size] == 0] = seen[taller, totals[size] == 0]
+    return seen
+
+
 def _with_every_side(points: Floats, normals: Floats, kinds: Integers, north: float) -> tuple[Any, ...]:
     """An orientation without any facade gets a point in the open, in case a question gives it one."""
-    absent = np.flatnonzero(np.bincount(kinds, minlength=5) == 0)
+    absent = np.flatnonzero(np.bincount(kinds, minlength=len(_KINDS)) == 0)
+    if not len(absent):
+        return points, normals, kinds
     headings = np.radians(90 * absent - north)
     facing = np.column_stack([np.sin(headings), np.cos(headings)])
     added = np.tile([0, 0, 1e5], (len(absent), 1)), facing, absent
@@ -113,31 +137,40 @@ def _stretch_polynomial(spread: float) -> Floats:
     return np.linalg.inv([[1, height, height**2, 0], [1, 0, 0, 0], [1, -height, height**2, 0], [1, 0, 0, plan]])
 
 
-def _visible(hidden: Integers, groups: Integers, shares: Floats) -> Floats:
-    """(group, azimuth, band): how much of its surface each group of points is, less what cannot see that sky."""
-    whole, rays = np.bincount(groups, shares), hidden.reshape(-1, AZIMUTHS)
-    shaded = np.flatnonzero(rays.any(axis=1))
-    steps = _STEPS_IN_BYTE.take(rays[shaded].astype("<i8").view(np.uint8), axis=0).reshape(len(shaded), 16 * AZIMUTHS)
-    blocked = np.float32((groups[shaded] == np.arange(len(whole))[:, None]) * shares[shaded]) @ steps
-    return whole[:, None, None] - blocked.reshape(-1, AZIMUTHS, 16)[..., :BANDS]
+def _visible(hidden: Integers, shares: Floats) -> Floats:
+    """(size, group, azimuth, band): how much of its surface each group of points is, less what cannot see that sky.
+
+    `shares` is (size, group, point). The bands come twice, for direct and for diffuse light.
+    """
+    rays = hidden.reshape(len(hidden), -1, AZIMUTHS)
+    shaded = np.flatnonzero(rays.any(axis=(0, 2)))
+    steps = _STEPS_IN_BYTE.take(rays.take(shaded, axis=1).astype("<i8").view(np.uint8)).view(np.float32)
+    blocked = (shares[..., shaded].astype(np.float32) @ steps).reshape(*shares.shape[:2], AZIMUTHS, -1)[..., :BANDS]
+    visible = shares.sum(axis=2).astype(np.float32)[..., None, None] - blocked
+    return np.concatenate([visible, visible], axis=3)
 
 
 def _kernels(headings: Floats, kinds: Integers) -> Floats:
-    """(group, power, azimuth, band): what gets in, of a unit of radiation from each part of the sky."""
+    """(group, azimuth, power, band): what gets in, of a unit of radiation from each part of the sky."""
     angles = np.round((DIRECTIONS - headings[:, None]) / (2 * np.pi) * _STEP - 0.5).astype(int) % _STEP
-    kernels = _through_glass()[:, angles].swapaxes(0, 1).copy()
-    kernels[kinds == _ROOF] = np.tile(np.sin(ALTITUDES), 2)
+    kernels = _through_glass().take(angles, axis=0)
+    kernels[kinds == ROOF] = _ON_ROOF
     return kernels
 
 
 @cache
+def _bare_views() -> Floats:
+    return np.r_[[_through_glass()[:, 0, BANDS:].mean(axis=0) @ SOLID_ANGLES] * (SURFACES - 1), np.pi]
+
+
+@cache
 def _through_glass() -> Floats:
-    """(power, angle to the wall's normal in plan, band of direct and then of diffuse light), under an overhang at the window's head."""
+    """(angle to the wall's normal in plan, power, band of direct and then of diffuse light), under an overhang."""
     facing = np.cos(2 * np.pi * (np.arange(_STEP) + 0.5) / _STEP)[:, None].clip(1e-9)
     incidence = facing * np.cos(ALTITUDES)
-    direct = np.tensordot(_CURVES, incidence ** np.arange(1, 5)[:, None, None], 1)
+    direct = np.tensordot(GLASS_CURVES, incidence ** np.arange(1, 5)[:, None, None], 1)
     middling, clearer = np.concatenate([direct * incidence, np.multiply.outer(_DIFFUSE, incidence)], axis=2)
     reaches = np.linspace(0, 0.95, 20)
     shaded = np.multiply.outer(HALF_REACH * reaches / (1 - reaches), np.tan(ALTITUDES) / facing).clip(max=1)
     fitted = np.tensordot(np.linalg.pinv(reaches[:, None] ** np.arange(1, POWERS)), -shaded, 1)
-    return np.array([middling, *(middling * np.tile(fitted, 2)), clearer])
+    return np.stack([middling, *(middling * np.tile(fitted, 2)), clearer], axis=1).astype(np.float32)

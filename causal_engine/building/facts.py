@@ -7,7 +7,6 @@ import numpy as np
 
 from .climate import Climate
 from .exposure import STRETCHES, SURFACES, TURNS, Exposure
-from .forms import form
 from .geometry.faces import ORIENTATIONS
 from .geometry.massing import Massing
 from .physics import BOX
@@ -21,15 +20,18 @@ def climate_facts(climate: Climate) -> dict[str, Any]:
 
 
 def shading_facts(massing: Massing, climate: Climate, exposure: Exposure) -> dict[str, Any]:
-    sun = exposure.sun(climate.sky).reshape(2 * TURNS + 1, STRETCHES, SURFACES, -1).swapaxes(1, 2)
-    tables = {"sun_table": sun.ravel(), "sky_table": exposure.sky_views.T.ravel()}
-    return tables | {"measured_height": massing.height, "measured_footprint": massing.footprint_area}
+    return _tables(climate, exposure, massing.height, massing.footprint_area)
 
 
 def box_facts(climate: Climate) -> dict[str, Any]:
-    """Without a massing, nothing shades the plan at any size."""
-    box = form("box", BOX)
-    return shading_facts(box, climate, Exposure(box))
+    """Without a massing, nothing shades the plan at any size, so any size will do."""
+    return _tables(climate, Exposure(None), 10.0, 400.0 * BOX)
+
+
+def _tables(climate: Climate, exposure: Exposure, height: float, footprint: float) -> dict[str, Any]:
+    sun = exposure.sun(climate.sky).reshape(2 * TURNS + 1, STRETCHES, SURFACES, -1).swapaxes(1, 2)
+    tables = {"sun_table": sun.ravel(), "sky_table": exposure.sky_views.T.ravel()}
+    return tables | {"measured_height": height, "measured_footprint": footprint}
 
 
 def shape_ratios(massing: Massing, floors: int, stretch: float = 1.0, plan: float = 1.0) -> dict[str, float]:

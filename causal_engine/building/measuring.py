@@ -26,13 +26,14 @@ def _floors_for(massing: Massing, floor_area: float) -> int:
 
 
 def _spread(question: Question, massing: Massing) -> float:
-    """The factor on the height that the shading's table must reach, as a power of the usual one."""
+    """The factor on the height at which the shading is measured: for a large change, the nearest power of √2."""
     now = {"height": massing.height} | {name: question.given[name] for name in ("floors", "floor_height")}
     powers = [0.0, 0.0]
     for name in now.keys() & question.changes.keys():
         for side, value in enumerate(question.changes[name]):
-            powers[side] += math.log(value / now[name], USUAL_STRETCH) if value else 0
-    return USUAL_STRETCH ** min(max(math.ceil(max(map(abs, powers)) - 0.2), 1), 6)
+            powers[side] += math.log2(value / now[name]) if value else 0
+    doublings = max(map(abs, powers))
+    return USUAL_STRETCH if doublings < 1.01 else 2 ** min(round(2 * doublings) / 2, 6)
 
 
 class Measurer:
@@ -67,7 +68,7 @@ class Measurer:
             )
         self._follow_the_stretch(question, massing)
         question.assumptions += massing.remarks
-        if massing.context is None:
+        if not massing.has_context:
             question.assumptions.append("There is no context, so only the massing shades itself.")
         elif "footprint_area" in question.changes or "orientation" in question.changes:
             question.assumptions.append(

@@ -20,6 +20,7 @@ MAX_BODY_BYTES = 64_000_000
 _START = "Start it: run `katydid serve` in a terminal."
 _UPDATE = "Install the newest Katydid, and restart the server if you started it yourself."
 _POLL_SECONDS = 0.02
+_AGAIN_SECONDS = 0.25
 
 #: A component's request: its name, its body, and the recipes of the tokens in it. Plain data, as scripts share it.
 Recipe = tuple[str, bytes, tuple]
@@ -41,17 +42,16 @@ class Upload:
         self.id = hashlib.sha256(content).hexdigest()
 
     @classmethod
-    def massing(cls, meshes: list, **options: Any) -> "Upload":
-        """From (vertices, faces) pairs. The options are unit, north, floor_height and floors."""
-        solids = [{"vertices": vertices, "faces": faces} for vertices, faces in meshes]
-        return cls("/v1/massings", _encoded({"meshes": solids, **options}))
+    def massing(cls, meshes: list, context: Optional[list] = None, **options: Any) -> "Upload":
+        """From (vertices, faces) pairs, as is the context. The options are unit, north, floor_height and so on."""
+        return cls("/v1/massings", _encoded({"meshes": _meshes(meshes), "context": _meshes(context), **options}))
 
     @classmethod
-    def rhino_file(cls, path: Union[str, Path], **options: Any) -> "Upload":
-        """From a .3dm. The options are those of `massing`, and layer."""
+    def rhino_file(cls, path: Union[str, Path], context: Union[str, list, None] = None, **options: Any) -> "Upload":
+        """From a .3dm. The options are those of `massing`, and layer. The context may name layers too."""
         with _reading(path):
             content = base64.b64encode(Path(path).read_bytes()).decode("ascii")
-        return cls("/v1/massings", _encoded({"file": content, **options}))
+        return cls("/v1/massings", _encoded({"file": content, "context": _meshes(context), **options}))
 
     @classmethod
     def weather(cls, path: Union[str, Path]) -> "Upload":
@@ -94,14 +94,15 @@ class Client:
         """One solution of a component. `inputs` and the reply's outputs are {port: [[path, items], ...]}.
 
         A token that is passed on as the reply gave it survives a restart of the server. Without `wait`, slow work
-        replies {"job", "caption"}: ask the same again to follow it, or something else to drop it.
+        replies {"job", "caption"}: ask the same again to follow it, or something else to drop it. A solution that
+        says "again" holds until work behind it ends.
         """
         sent, sources = _plain_inputs(inputs)
         body = {"protocol": PROTOCOL, "metres_per_unit": metres_per_unit, "folder": folder, "memory": memory}
         recipe = (name, _compact({**body, "inputs": sent}), sources)
         reply = self._advance(recipe)
-        while wait and "job" in reply:
-            time.sleep(_POLL_SECONDS)
+        while wait and ("job" in reply or reply.get("again")):
+            time.sleep(_POLL_SECONDS if "job" in reply else _AGAIN_SECONDS)
             reply = self._advance(recipe)
         for branches in reply.get("outputs", {}).values():
             for _, items in branches:
@@ -263,6 +264,13 @@ def _plain_inputs(inputs: dict) -> tuple[dict, tuple]:
 def _ancestors(recipe: Recipe) -> list[Recipe]:
     """Every request behind this one's tokens, each once and after those that it needs."""
     return list(dict.fromkeys(each for source in recipe[2] for each in (*_ancestors(source), source)))
+
+
+def _meshes(items: Union[str, list, None]) -> Optional[list]:
+    """Pairs as the server takes them. The names of layers stay as they are."""
+    if items is None or isinstance(items, str):
+        return [items] if items else None
+    return [item if isinstance(item, str) else dict(zip(("vertices", "faces"), item)) for item in items]
 
 
 def _compact(body: dict) -> bytes:

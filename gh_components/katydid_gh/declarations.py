@@ -12,8 +12,10 @@ Kind = Literal[
     "value",  # a number or text, as it comes
     "path",  # of a file; a relative one starts at the definition's folder
     "geometry",  # closed Breps, extrusions, SubDs, meshes and blocks
-    "study",  # these three are tokens: text that the server made, and that only it reads
+    "surfaces",  # the same, open or closed
+    "study",  # these four are tokens: text that the server made, and that only it reads
     "massing",
+    "context",
     "question",
     "point",
     "polyline",

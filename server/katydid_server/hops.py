@@ -96,7 +96,8 @@ def _endpoint(name: str) -> Component:
 def _description(component: Component) -> dict[str, Any]:
     """Rhino 7's Hops has no optional inputs. So numbers come as text, whose default is empty, which is undecided."""
     declaration = component.declaration
-    typed = {"geometry": {"ParamType": "Geometry"}, "boolean": {"ParamType": "Boolean", "Default": False}}
+    geometry = {"ParamType": "Geometry"}
+    typed = {"geometry": geometry, "surfaces": geometry, "boolean": {"ParamType": "Boolean", "Default": False}}
     tree = {"TreeAccess": True, "AtLeast": 1, "AtMost": 2**31 - 1}
 
     def named(port: Port) -> dict[str, str]:

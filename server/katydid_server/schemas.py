@@ -6,8 +6,9 @@ from typing import Annotated, Any, TypeVar
 from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, SkipValidation, ValidationError, field_validator
 
 from causal_engine import BadInput, Massing, __version__
+from causal_engine.building.starter import CLIMATES
 from causal_engine.checks.opinion import SecondOpinion
-from causal_engine.errors import shown, suggestion
+from causal_engine.errors import listed, shown, suggestion
 from katydid_gh.declarations import PROTOCOL
 
 from .errors import WrongVersion
@@ -48,9 +49,16 @@ class MassingRequest(Request):
         None, description="The z of each floor in the model's unit: one list for all solids, or one for each."
     )
     ground: float | None = Field(None, description="The z of the ground in the model's unit.")
+    context: list[Name | MeshRequest] | None = Field(
+        None,
+        max_length=20_000,
+        description="Neighbours, terrain and trees: meshes, open or closed, or the file's layers.",
+    )
 
     def measured(self) -> Massing:
-        options = self.model_dump(exclude={"meshes", "file", "layer"}, exclude_none=True, warnings=False)
+        options = self.model_dump(exclude={"meshes", "file", "layer", "context"}, exclude_none=True, warnings=False)
+        if self.context is not None:
+            options["context"] = [it if isinstance(it, str) else (it.vertices, it.faces) for it in self.context]
         if self.file is not None and self.meshes is None:
             return Massing.from_3dm(self.file, self.layer, **options)
         if self.meshes is None or self.file is not None or self.layer is not None:
@@ -60,7 +68,8 @@ class MassingRequest(Request):
 
 class StudyRequest(Request):
     weather: Name | None = Field(
-        None, description="The id of an EPW sent to /v1/weather. Default: the study's own site."
+        None,
+        description=f"The id of an EPW sent to /v1/weather, or {listed(CLIMATES, 'or')}. Default: the study's site.",
     )
     phase: Name | None = Field(
         None, description="massing, facade, materials or operation: what later phases decide stays undecided."
@@ -77,7 +86,9 @@ class DesignRequest(Request):
 
 
 class OutcomesRequest(StudyRequest):
-    outcomes: list[Name] | None = Field(None, max_length=_MOST_NAMES, description="Default: the study's outcomes.")
+    outcomes: list[Name] | None = Field(
+        None, max_length=_MOST_NAMES, description="Such as its further_outcomes. Default: the study's outcomes."
+    )
 
 
 class LeversRequest(DesignRequest, OutcomesRequest):
@@ -126,7 +137,7 @@ class WhatIfRequest(LeversRequest):
     hold: list[Name] | None = Field(None, max_length=_MOST_NAMES, description="Descendants to keep as they were.")
 
 
-class PredictRequest(StudyRequest):
+class PredictRequest(OutcomesRequest):
     designs: dict[Name, Annotated[list[SkipValidation[Value]], Field(max_length=100_000)]] = Field(
         max_length=_MOST_NAMES,
         description="By input, a value for each design. Inputs that are left out are averaged over.",
@@ -189,6 +200,7 @@ class ErrorReply:
 
 
 R = TypeVar("R", bound=Request)
+_UNION_MEMBERS = (MassingRequest.__name__, MeshRequest.__name__, "constrained-str")
 
 
 def parsed(kind: type[R], body: bytes) -> R:
@@ -204,10 +216,10 @@ def _refusal(kind: type[Request], fault: Any) -> BadInput:
     if not fault["loc"]:
         keys = ", ".join(kind.model_fields)
         return BadInput(f"body: {fault['msg']}. Send a JSON object, with keys from: {keys}.", "body")
-    path = [str(part)[:80] for part in fault["loc"] if part not in (MassingRequest.__name__, "constrained-str")]
+    path = [str(part)[:80] for part in fault["loc"] if part not in _UNION_MEMBERS]
     field = ".".join(path)
     if fault["type"] == "extra_forbidden":
-        owners: dict[str, type[Request]] = {"meshes": MeshRequest, "massing": MassingRequest}
+        owners: dict[str, type[Request]] = {"meshes": MeshRequest, "context": MeshRequest, "massing": MassingRequest}
         owner = next((owners[key] for key in owners if key in path[:-1]), DesignRequest if len(path) > 1 else kind)
         return BadInput(f"{field}: there is no such key. {suggestion(path[-1], owner.model_fields)}", field)
     if fault["type"] == "missing":

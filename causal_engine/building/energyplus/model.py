@@ -31,7 +31,7 @@ def energy_model(
     """
     model: dict[str, Any] = defaultdict(dict)
     use = USES[design["use"]]
-    model |= _simulation(massing.north + design["orientation"], weather) | constructions(design)
+    model |= _simulation(massing.north + design["orientation"], weather) | constructions(design, massing.depth > 0)
     model |= _schedules(design, use) | geometry(massing, design, every_storey)
     envelope = _envelope_areas(model["BuildingSurface:Detailed"])
     for zone in model["Zone"]:

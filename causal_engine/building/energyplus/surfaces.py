@@ -17,7 +17,8 @@ from ..geometry.walls import SHORTEST_WALL, walls
 from .outlines import outlines, uncovered
 from .shades import Corner, context_faces, mitres, overhang
 
-_EARTH = ("Ground floor", "Ground")  # the construction and the boundary of all that touches the ground
+_EARTH = ("Ground floor", "Ground")  # the construction and the boundary of a floor on the ground
+_BURIED_WALL, _BURIED_ROOF = ("Buried wall", "Ground"), ("Buried roof", "Ground")
 _PARTY = ("Party wall", "Adiabatic")
 _OPEN_AIR = ("Wall", "Outdoors")
 _FULLEST_WINDOW = 0.995  # of a wall's width, and of its height: EnergyPlus needs some wall around it
@@ -91,8 +92,8 @@ class _Builder:
         under = _EARTH if band.base <= ground + GROUND_BAND else ("Soffit", "Outdoors")
         for ring in outlines(uncovered(plan, below), convex=under != _EARTH):
             self._add(zone, "Floor", *under, _level(ring[::-1], band.base))
-        over = _EARTH if band.top < ground - GROUND_BAND else ("Roof", "Outdoors")
-        for ring in outlines(uncovered(plan, above), convex=over != _EARTH):
+        over = _BURIED_ROOF if band.top < ground - GROUND_BAND else ("Roof", "Outdoors")
+        for ring in outlines(uncovered(plan, above), convex=over != _BURIED_ROOF):
             self._add(zone, "Roof", *over, _level(ring, band.top))
 
     def add_walls(self, index: int, band: Band) -> None:
@@ -118,7 +119,7 @@ class _Builder:
     def _of(self, first: Point, last: Point, band: Band) -> Iterator[tuple[Point, Point, Any, float, float]]:
         """An outer wall in pieces, by what lies beyond them."""
         for start, end, touched in self._strips(first, last):
-            tops = [(_EARTH, self._massing.depth)]
+            tops = [(_BURIED_WALL, self._massing.depth)]
             tops += [piece for low, high in touched for piece in ((_OPEN_AIR, low), (_PARTY, high))]
             base = band.base
             for kind, top in [*tops, (_OPEN_AIR, band.top)]:

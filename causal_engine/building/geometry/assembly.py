@@ -36,7 +36,7 @@ def assembled(meshes: list[Mesh], owners: Sequence[int], scale: float, given: Ma
         floor_height, floors = None, floors_to_the_top(stacks)
         remarks += _storey_remarks({owner: spacings[owner] for owner in solids}, stacks)
     neighbours = neighbours_of(given.get("context"))
-    context = neighbours and neighbours.around([body.mesh, *shells.meshes], frame, depth)
+    context = neighbours and neighbours.around([body.mesh, *shells.meshes], frame)
     if context is None and given.get("context") is not None:
         remarks.append("The context is empty, so the massing stands alone.")
     place = {"frame": frame, "north": north, "depth": depth, "context": context}

@@ -38,8 +38,7 @@ class Context(NamedTuple):
     ground: float
 
     def scaled(self, factors: Floats, shift: Floats) -> Self:
-        corners, boxes = self.corners * factors + shift, self.boxes * factors + shift
-        return self._replace(corners=corners, boxes=boxes, ground=self.ground * factors[2] + shift[2])
+        return self._replace(corners=self.corners * factors + shift, boxes=self.boxes * factors + shift)
 
     def gaps(self, points: Floats) -> Floats:
         """In plan, from each part's box to the box around some points."""
@@ -122,6 +121,22 @@ class Context(NamedTuple):
             for low, high in merged
             if high - max(low, self.ground) >= (_LOWEST if low <= self.ground + TOUCH else LOWEST_STOREY)
         ]
+
+
+class Placed(NamedTuple):
+    """A context as it was drawn, which many massings share, and the scalings and shifts that bring it to one."""
+
+    drawn: Context
+    moves: list[tuple[Floats, Floats]]
+
+    def moved(self, factors: Floats, shift: Floats) -> Self:
+        return self._replace(moves=[*self.moves, (factors, shift)])
+
+    def on(self, ground: float) -> Context:
+        context = self.drawn._replace(ground=ground)
+        for move in self.moves:
+            context = context.scaled(*move)
+        return context
 
 
 def _entries(places: Floats, depths: Floats, is_upright: Flags) -> Floats:

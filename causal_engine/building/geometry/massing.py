@@ -13,7 +13,7 @@ from ...errors import BadInput, shown
 from ...files import read_bytes
 from .assembly import assembled, height_of
 from .contacts import contact_remarks
-from .context import Context
+from .context import Context, Placed
 from .faces import ORIENTATIONS, Areas, Faces
 from .options import MAX_FLOORS, positive, within_limit
 from .party import PartyWalls
@@ -49,7 +49,8 @@ class Massing:
 
     Build one with a `from_*` method. Each takes `unit`, `north` (degrees anticlockwise from +Y), `ground` (z in model
     units), and for the storeys `floors`, `floor_height` (m) or `levels` (z in model units). The last two may be lists
-    with one entry for each solid. `context` is a list of (vertices, faces) pairs or COMPAS shapes that stand around it.
+    with one entry for each solid. `context` is a list of (vertices, faces) pairs or COMPAS shapes that stand around it,
+    or the `Neighbours` made of one.
     """
 
     vertices: Floats
@@ -77,11 +78,11 @@ class Massing:
         floors: float | None = None,
         stacks: Sequence[Stack] = (),
         remarks: Sequence[str] = (),
-        context: Context | None = None,
+        context: Placed | None = None,
     ) -> None:
         """Measure a body whose lowest point is at z = 0. Without `stacks` its storeys are equal."""
         self._body, self._frame, self._stacks, self._asked_height = body, frame, stacks, floor_height
-        (self.vertices, self.triangles), self.context = body.mesh, context
+        (self.vertices, self.triangles), self._placed = body.mesh, context
         self.north, self.depth, self.height, self._remarks = north, depth, height_of(body), list(remarks)
         self.faces = faces = Faces(*body.mesh, north, depth)
         self.volume, self.has_slopes = faces.volume, faces.has_slopes
@@ -170,7 +171,16 @@ class Massing:
     @cached_property
     def remarks(self) -> list[str]:
         """The notes that hold however many floors there are."""
-        return self._remarks + (contact_remarks(self, self.context) if self.context else [])
+        return self._remarks + (contact_remarks(self, context) if (context := self.context) else [])
+
+    @property
+    def has_context(self) -> bool:
+        return self._placed is not None
+
+    @property
+    def context(self) -> Context | None:
+        """In the massing's own metres. It is not kept, as a slider makes hundreds of massings in one context."""
+        return self._placed and self._placed.on(self.depth)
 
     @property
     def bounds(self) -> tuple[Floats, Floats]:
@@ -201,7 +211,7 @@ class Massing:
     @cached_property
     def party_walls(self) -> PartyWalls | None:
         """None if nothing is near enough to touch."""
-        near = self.context and self.context.near(self.vertices)
+        near = (context := self.context) and context.near(self.vertices)
         return PartyWalls(self.bands(), near, self.north, self.depth) if near and len(near.corners) else None
 
     @property
@@ -348,5 +358,5 @@ class Massing:
     def _like(self, body: Body, floors: int, depth: float, stacks: Sequence[Stack] = (), plan: float = 1) -> Self:
         frame = self._frame.lowered(depth - self.depth)
         kept: dict[str, Any] = {"north": self.north, "remarks": self._remarks}
-        context = self.context and self.context.scaled(np.array([plan, plan, 1]), np.array([0, 0, depth - self.depth]))
+        context = self._placed and self._placed.moved(np.array([plan, plan, 1]), np.array([0, 0, depth - self.depth]))
         return type(self)(body, frame, depth=depth, floors=floors, stacks=stacks, context=context, **kept)

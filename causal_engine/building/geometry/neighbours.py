@@ -1,6 +1,6 @@
 """Reading a user's context, and refusing one that cannot be what was meant."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from contextlib import contextmanager
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arrays import Floats, Integers
 from ...errors import BadInput
-from .context import TOUCH, Context
+from .context import TOUCH, Context, Placed
 from .placing import Frame
 from .triangles import Mesh, area_vectors, joined, lengths, triangulated
 
@@ -22,10 +22,10 @@ _WALLED = 1 / 3  # of what a building shows from the side, this much is upright.
 class Neighbours:
     """A context in the model's own coordinates. Read once, it serves as the `context` of any number of massings."""
 
-    def __init__(self, meshes: Sequence[Mesh]) -> None:
+    def __init__(self, shapes: Any) -> None:
+        """From a list of (vertices, faces) pairs, or of COMPAS meshes or shapes."""
+        meshes = _meshes_of(shapes)
         points, triangles = joined(meshes)
-        if len(triangles) > 2 * MAX_CONTEXT_FACES:
-            raise too_many_faces()
         parts = _connected(points, triangles, np.repeat(np.arange(len(meshes)), [len(mesh[0]) for mesh in meshes]))
         order = parts.argsort(kind="stable")
         corners, parts = points.take(triangles[order], axis=0), parts[order]
@@ -38,36 +38,59 @@ class Neighbours:
         self._uncapped = np.bincount(parts, sizes * ~upright) == 0
         self._drawn = Context(corners, parts, upright, boxes, walls > _WALLED * np.bincount(parts, sideways), 0.0)
 
-    def around(self, solids: Sequence[Mesh], frame: Frame, depth: float) -> Context:
+    def __str__(self) -> str:
+        pieces = len(self._uncapped)
+        return f"{pieces:,} piece{'s' * (pieces > 1)}, {len(self._drawn.corners):,} triangles"
+
+    @property
+    def nbytes(self) -> int:
+        return self._drawn.corners.nbytes + self._drawn.parts.nbytes + self._drawn.boxes.nbytes
+
+    def around(self, solids: Sequence[Mesh], frame: Frame) -> Placed:
         """In the metres of a massing, given as its whole and its solids."""
-        context = self._drawn.scaled(np.full(3, frame.scale), -frame.origin * frame.scale)._replace(ground=depth)
+        factors, shift = np.full(3, frame.scale), -frame.origin * frame.scale
+        context = self._drawn.scaled(factors, shift)
         _refuse_misfits(context, solids[0][0])
         _refuse_copies(context, solids)
         low, high = context.boxes[..., :2]
         is_fence = self._uncapped & ((low < 0) & (high > solids[0][0][:, :2].max(axis=0))).all(axis=1)
-        return context._replace(is_building=context.is_building & ~is_fence)
+        return Placed(self._drawn._replace(is_building=context.is_building & ~is_fence), [(factors, shift)])
 
 
 def neighbours_of(context: Any) -> Neighbours | None:
-    """From a list of (vertices, faces) pairs, or of COMPAS meshes or shapes."""
     if context is None or isinstance(context, Neighbours):
         return context
-    meshes = []
-    for item in context if isinstance(context, list | tuple | Iterator) else [context]:
+    items = _listed(context)
+    return Neighbours(items) if items else None
+
+
+def _listed(shapes: Any) -> list[Any]:
+    return list(shapes) if isinstance(shapes, list | tuple | Iterator) else [shapes]
+
+
+def _meshes_of(shapes: Any) -> list[Mesh]:
+    meshes, count = [], 0
+    for item in _listed(shapes):
         pair = item.to_vertices_and_faces() if hasattr(item, "to_vertices_and_faces") else item
         if not isinstance(pair, list | tuple) or len(pair) != 2:
             advice = "Only a .3dm has layers." if isinstance(item, str) else "Put even a single pair in a list."
             raise BadInput(
                 f"context: it is not a list of (vertices, faces) pairs or COMPAS shapes. {advice}", "context"
             )
+        if isinstance(pair[1], Sized) and len(pair[1]) > 2 * MAX_CONTEXT_FACES:
+            raise too_many_faces()
         with about_context():
             meshes.append(triangulated(*pair))
-    return Neighbours(meshes) if meshes else None
+        if (count := count + len(meshes[-1][1])) > 2 * MAX_CONTEXT_FACES:
+            raise too_many_faces()
+    if not meshes:
+        raise BadInput("context: it is empty. Give surfaces or solids.", "context")
+    return meshes
 
 
 def too_many_faces() -> BadInput:
     advice = "Keep what is near, or mesh it more coarsely."
-    return BadInput(f"context: it has over {MAX_CONTEXT_FACES:,} faces. {advice}", "context")
+    return BadInput(f"context: it has over {2 * MAX_CONTEXT_FACES:,} triangles. {advice}", "context")
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from ...arrays import Floats, Integers
 ROOF = 4  # the kind after the four orientations
 _CLEARANCE = 0.01  # m
 _CHOICES = 13  # for each point that is kept
+_APART = 1e5  # m: more than any massing's size, to sort by two things at once
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -22,7 +23,7 @@ class Samples(NamedTuple):
 
 
 def scattered(corners: Floats, areas: Floats, count: int) -> tuple[Floats, Integers]:
-    """(row, point, axis): for each row of the triangles' `areas`, points in the triangles' order; and their triangles."""
+    """(row, point, axis): for each row of `areas`, points in the order of the triangles; and their triangles."""
     places, (out, aside) = _sequence(count)
     reached = areas.cumsum(axis=1)
     triangles = np.array([row.searchsorted(places * row[-1]) for row in reached])
@@ -31,25 +32,36 @@ def scattered(corners: Floats, areas: Floats, count: int) -> tuple[Floats, Integ
 
 
 def evenly(corners: Floats, vectors: Floats, areas: Floats, count: int) -> Samples:
-    """`areas` is (kind, triangle). Shade varies most with height, so the points form a lattice in height and length.
+    """`areas` is (kind, triangle). The points form a lattice in length and height.
 
     They are picked from many more, and so do not depend on how the surface was cut into triangles.
     """
     kinds = np.flatnonzero(areas.sum(axis=1) > 1e-6)
     points, triangles = scattered(corners, areas[kinds], count * _CHOICES)
-    rows, is_roof = np.arange(len(kinds))[:, None], (kinds == ROOF)[:, None]
-    x, y, z = points.transpose(2, 0, 1)
-    strata = np.where(is_roof, y, z).argsort(axis=1).reshape(len(kinds), count, _CHOICES)
-    # Parallel walls are told apart by a direction that few of them have.
-    bearings = np.arctan2(*vectors[triangles, :2].transpose(2, 0, 1)).round(1)
-    lengthwise = np.where(is_roof, x, 1e5 * bearings + x + _GOLDEN * y)[rows[..., None], strata].argsort(axis=2)
-    turns = np.arange(count)
-    picked = strata[rows, turns, lengthwise[:, turns, ((turns + 0.5) * _GOLDEN % 1 * _CHOICES).astype(int)]]
-    normals = vectors[triangles[rows, picked].ravel()]
-    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    rows, is_roof, turns = np.arange(len(kinds))[:, None], (kinds == ROOF)[:, None], np.arange(count)
+    normals = vectors.take(triangles, axis=0)
+    normals /= np.sqrt(np.einsum("kpa,kpa->kp", normals, normals))[..., None]
+    (x, y, z), (east, north, _) = (points - points.mean(axis=(0, 1))).transpose(2, 0, 1), normals.transpose(2, 0, 1)
+    # Shade jumps from wall to wall, so each gets its exact share: they are ranked by how far they stand out.
+    sideways = x * north.mean(axis=1, keepdims=True) - y * east.mean(axis=1, keepdims=True)
+    walls = np.where(is_roof, z, x * east + y * north).round() + _APART * rows
+    strata = (_APART * walls + np.where(is_roof, x, sideways)).argsort(axis=1).reshape(len(kinds), count, _CHOICES)
+    heights = _shares_below(walls, np.where(is_roof, y, z))[rows[..., None], strata]
+    wanted = ((turns * _GOLDEN % 1).argsort().argsort() + 0.5) / count
+    picked = strata[rows, turns, np.abs(heights - wanted[:, None]).argmin(axis=2)]
+    normals = normals[rows, picked].reshape(-1, 3)
     kinds = kinds.repeat(count)
     clear = points[rows, picked].reshape(-1, 3) + _CLEARANCE * normals
     return Samples(clear, normals[:, :2] * (kinds != ROOF)[:, None], kinds)
+
+
+def _shares_below(groups: Floats, values: Floats) -> Floats:
+    """For each value, the share of its group that is lower."""
+    order = (_APART * groups + values).argsort(axis=None)
+    ranked, shares = groups.take(order), np.empty(groups.size)
+    first, last = ranked.searchsorted(ranked), ranked.searchsorted(ranked, "right")
+    shares[order] = (np.arange(groups.size) + 0.5 - first) / (last - first)
+    return shares.reshape(groups.shape)
 
 
 @cache

@@ -1,6 +1,7 @@
 """What hides the sky from points on a massing: its own wings, and its context."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,14 +19,13 @@ _NEAREST = 1e-3  # m
 _LOWEST = 0.005  # of its distance: what rises less hides nothing that matters
 _IN_FRONT = 0.02  # m: further than a point is from its own face
 _FACES_AT_ONCE = 4000
-_DITHER = 2**0.5 - 1
+_FANS = 3  # points take turns to look a little aside, so that a narrow tower is not missed by all
 
 
 class Met(NamedTuple):
     """Segments that lie in the upright plane of a ray. A ray's number is its point's times `AZIMUTHS`, plus its own."""
 
     rays: Integers
-    triangles: Integers
     distances: Floats  # (end, segment)
     rises: Floats  # above the point
 
@@ -33,17 +33,12 @@ class Met(NamedTuple):
 class Skylines:
     """For each of several stretches, each point and each direction, the steps of altitude that are hidden."""
 
-    def __init__(self, points: Floats, normals: Floats, sizes: Sequence[tuple[float, float]], fans: int = 1) -> None:
-        """`normals` are in plan, and zero on a roof. `sizes` are the stretches in height and in plan.
-
-        With several `fans`, points take turns to look a little aside, so that a narrow tower is not missed by all.
-        """
-        self._points, self._normals, self._sizes, self._fans = points, normals, sizes, fans
-        self._turns = fan_turns(fans)
-        self.directions: Floats = DIRECTIONS + self._turns[np.arange(len(points)) % fans, None]
+    def __init__(self, points: Floats, normals: Floats, sizes: Sequence[tuple[float, float]]) -> None:
+        """`normals` are in plan, and zero on a roof. `sizes` are the stretches in height and in plan."""
+        self._points, self._normals, self._sizes = points, normals, sizes
         self.hidden = np.zeros((len(sizes), len(points) * AZIMUTHS), dtype=np.int64)
         # Each point rounds its altitudes at another place, so that the roundings cancel.
-        self._dither = (np.arange(len(points) * AZIMUTHS) * _DITHER % 1).astype(np.float32).clip(0, 0.999)
+        self._dither = _dither(len(points) * AZIMUTHS)
 
     def add_own(self, triangles: Floats) -> None:
         """Outward faces of the massing, which rise with it. Those that no point is in front of need no rays."""
@@ -52,21 +47,22 @@ class Skylines:
         points = np.column_stack([self._points, np.ones(len(self._points))])
         batches = np.array_split(planes, 1 + len(planes) // 1000)
         ahead = np.concatenate([(points @ batch.T).max(axis=0, initial=0) for batch in batches])
-        self._add(triangles[ahead > _IN_FRONT * lengths(vectors)], None)
+        self._add(triangles[ahead > _IN_FRONT * lengths(vectors)], None, 1)
 
     def add_context(self, triangles: Floats, ground: float) -> None:
         """Faces that stay as they are while the massing rises from the `ground`."""
-        self._add(triangles[rising(triangles, self._points, ground, _LOWEST)], ground)
+        self._add(triangles[rising(triangles, self._points, ground, _LOWEST)], ground, _FANS)
 
-    def _add(self, triangles: Floats, ground: float | None) -> None:
+    def _add(self, triangles: Floats, ground: float | None, fans: int) -> None:
         if not len(triangles):
             return
         least = min(stretch for stretch, _ in self._sizes)
         lifts = np.zeros(len(self._points)) if ground is None else self._points[:, 2] - ground
         under = self._points[:, 2] - (1 - least) * lifts < triangles[..., 2].max()
-        for fan, turn in enumerate(self._turns):
-            chosen = fan + self._fans * np.flatnonzero(under[fan :: self._fans])
-            for rays, _, distances, rises in met(self._points, self._normals, chosen, triangles, turn):
+        for fan in range(fans):
+            chosen = fan + fans * np.flatnonzero(under[fan::fans])
+            turn = ((fan + 0.5) / fans - 0.5) * 2 * np.pi / AZIMUTHS
+            for rays, distances, rises in met(self._points, self._normals, chosen, triangles, turn):
                 lift = lifts[rays // AZIMUTHS]
                 seen = np.flatnonzero(np.maximum(*(rises + (1 - least) * lift - _LOWEST * distances)) > 0)
                 rays, nearness = rays[seen], 1 / distances.take(seen, axis=1).astype(np.float32)
@@ -77,8 +73,9 @@ class Skylines:
                     np.bitwise_or.at(hidden, rays, np.abs(last - first))
 
 
-def fan_turns(fans: int) -> Floats:
-    return ((np.arange(fans) + 0.5) / fans - 0.5) * 2 * np.pi / AZIMUTHS
+@cache
+def _dither(count: int) -> Floats:
+    return (np.arange(count) * (2**0.5 - 1) % 1).astype(np.float32).clip(0, 0.999)
 
 
 def steps_of(slopes: Floats, rounding: Floats | float) -> Integers:
@@ -109,7 +106,7 @@ def met(points: Floats, normals: Floats, chosen: Integers, triangles: Floats, tu
     for start in range(0, len(triangles) if len(chosen) else 0, _FACES_AT_ONCE):
         corners = triangles[start : start + _FACES_AT_ONCE].transpose(1, 2, 0).copy()
         apart = 4 * (np.abs(corners[:, :2]).max() + np.abs(plan).max()) * np.arange(half)[:, None]
-        for plane, triangle, distances, heights in cuts_in_batches(
+        for plane, _, distances, heights in cuts_in_batches(
             (across @ corners[:, :2] + apart).reshape(3, -1),
             (along @ corners[:, :2]).reshape(3, -1),
             np.tile(corners[:, 2], half),
@@ -126,4 +123,4 @@ def met(points: Floats, normals: Floats, chosen: Integers, triangles: Floats, tu
             rays[len(ahead) :] += half
             if len(close := np.flatnonzero(np.minimum(*distances) < _NEAREST)):
                 distances[:, close], rises[:, close] = beyond(distances[:, close], rises[:, close], _NEAREST)
-            yield Met(rays, start + triangle[kept] % corners.shape[2], distances, rises)
+            yield Met(rays, distances, rises)

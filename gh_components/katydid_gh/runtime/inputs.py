@@ -8,7 +8,7 @@ import Rhino
 
 from ..client import ClientError
 from ..declarations import Port
-from .meshing import NotASolid, triangles_of
+from .meshing import NoFaces, NotASolid, triangles_of
 
 _WANTED = {
     "number": "a number",
@@ -18,6 +18,8 @@ _WANTED = {
     "point": "a point",
     "geometry": "closed Breps, extrusions, SubDs, meshes or blocks",
     "massing": "the output of a Massing component, or closed solids",
+    "surfaces": "Breps, extrusions, SubDs, meshes or blocks",
+    "context": "the output of a Context component, or Breps and meshes",
     "study": "the output of a Study component",
     "question": "the question output of a What If component",
 }
@@ -45,6 +47,10 @@ def _read_item(port: Port, index: int, item: Any) -> Any:
             return _read_scalar(port.kind, item)
         elif port.kind in ("geometry", "massing"):
             return triangles_of(item)
+        elif port.kind in ("surfaces", "context"):
+            with suppress(NoFaces):
+                return triangles_of(item)
+            return ""  # a site's layers hold curves, points and text too, and the server passes over a blank
         elif port.kind == "point" and isinstance(item, (Rhino.Geometry.Point3d, Rhino.Geometry.Vector3d)):
             return [item.X, item.Y, item.Z]
         elif port.kind == "point" and isinstance(item, Rhino.Geometry.Plane):
@@ -78,6 +84,6 @@ def _read_scalar(kind: str, item: Any) -> Any:
     if kind == "point":
         x, y, z = (float(part) for part in str(item).strip().strip("{}").split(","))
         return [x, y, z]
-    if kind in ("study", "massing", "question") and isinstance(item, str):
+    if kind in ("study", "massing", "context", "question") and isinstance(item, str):
         return item
     raise ValueError

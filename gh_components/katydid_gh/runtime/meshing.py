@@ -16,6 +16,10 @@ class NotASolid(Exception):
     """Says what was found instead."""
 
 
+class NoFaces(NotASolid):
+    pass
+
+
 def triangles_of(item: object) -> dict:
     """A Brep, box, extrusion, SubD, mesh or block instance, as flat lists of coordinates and corners."""
     vertices: list[float] = []
@@ -26,7 +30,7 @@ def triangles_of(item: object) -> dict:
         faces += [first + corner for corner in corners] if first else corners
         vertices += [coordinate for point in points for coordinate in point]
     if not faces:
-        raise NotASolid(f"a {type(geometry).__name__} with no faces")
+        raise NoFaces(f"a {type(geometry).__name__} with no faces")
     return {"vertices": vertices, "faces": faces}
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from causal_engine import BadInput, Massing
 from causal_engine.arrays import Floats
+from causal_engine.building.geometry.triangles import area_vectors, lengths
 from katydid_gh.declarations import Port
 
 from .component import Canvas, Outputs
@@ -14,6 +15,7 @@ from .component import Canvas, Outputs
 Colour = Sequence[float]
 # Blue against orange can be told apart with any common colour blindness.
 LESS, NEUTRAL, MORE, INK, FAINT = (33, 102, 172), (240, 240, 236), (224, 130, 20), (45, 52, 48), (190, 190, 186)
+_PROUD = 0.03  # m outside the massing, so that Rhino's own preview does not flicker through
 
 QUESTION = Port("question", "question", "From What If.")
 PLACE = (
@@ -45,6 +47,12 @@ class Drawing:
     def triangles(self, corners: Floats, colour: Colour | Floats) -> None:
         self._corners.append(corners.reshape(-1, 3))
         self._colours.append(colour)
+
+    def skin(self, corners: Floats, colour: Colour | Floats, metres_per_unit: float) -> None:
+        """A massing's outward triangles, just clear of it."""
+        vectors = area_vectors(corners)
+        outwards = vectors * (_PROUD / metres_per_unit / np.maximum(lengths(vectors), 1e-300))[:, None]
+        self.triangles(corners + outwards[:, None], colour)
 
     def band(self, points: Any, width: float, colour: Colour | Floats, lift: float = 0.0) -> None:
         """A strip along [x, y] points. `lift` puts it in front of what it crosses."""

@@ -10,9 +10,11 @@ from causal_engine.errors import shown
 from katydid_gh.declarations import Kind, Port
 
 from .component import Canvas
-from .massings import massing_of, measured
+from .massings import context_of, massing_of, measured
 from .studies import path_of, study_of
 from .units import number_in
+
+_WANTED = {"geometry": "a closed solid", "surfaces": "a Brep or a mesh", "boolean": "True or False", "point": "a point"}
 
 
 def read_item(canvas: Canvas, port: Port, item: Any) -> Any:
@@ -21,8 +23,10 @@ def read_item(canvas: Canvas, port: Port, item: Any) -> Any:
         return study_of(canvas, item, name)
     if kind == "massing":
         return measured(canvas, [item]) if isinstance(item, dict) else massing_of(canvas, item, name)
-    if kind == "geometry" and isinstance(item, dict):
+    if kind in ("geometry", "surfaces", "context") and isinstance(item, dict):
         return item
+    if kind == "context":
+        return context_of(canvas, item, name)
     if kind == "point":
         parts = re.split(r"[,;\s]+", item.strip("{}() ")) if isinstance(item, str) else item
         if isinstance(parts, list) and len(parts) == 3:
@@ -35,13 +39,12 @@ def read_item(canvas: Canvas, port: Port, item: Any) -> Any:
         return path_of(item) if kind == "path" else item.strip()
     if kind in ("text", "value") and isinstance(item, int | float):
         return item if kind == "value" else f"{item:.15g}"
-    wanted = {"geometry": "a closed solid", "boolean": "True or False", "point": "a point"}.get(kind, "text")
     found = "geometry" if isinstance(item, dict) else shown(item)
-    raise BadInput(f"{name}: {found} does not fit here. Give {wanted}.", name)
+    raise BadInput(f"{name}: {found} does not fit here. Give {_WANTED.get(kind, 'text')}.", name)
 
 
 def written_item(canvas: Canvas, kind: Kind, value: Any) -> Any:
-    if kind in ("study", "massing", "question"):
+    if kind in ("study", "massing", "context", "question"):
         return value._asdict()
     if kind in ("point", "polyline"):
         return np.ravel(value).tolist()

@@ -8,8 +8,9 @@ from katydid_gh.declarations import Port
 
 from ..component import Canvas, Outputs, Unwired, component
 from ..design import REPORT, lines
+from ..drawing import MORE, Drawing
 from ..icons import GREEN, INK, LEAF, PAPER, cube, line
-from ..massings import measured
+from ..massings import measured, surroundings
 from ..tokens import Token
 from ..units import Units, in_document, length_unit, metres
 
@@ -19,6 +20,13 @@ from ..units import Units, in_document, length_unit, metres
     "1 Design",
     [
         Port("geometry", "geometry", "Closed solids, which may touch or overlap. A branch is one massing.", "list"),
+        Port(
+            "context",
+            "context",
+            "From Context, or Breps and meshes themselves. They shade the massing, and walls within 0.1 m of them "
+            "are party walls. Unwired: it stands alone.",
+            "list",
+        ),
         Port("name", "text", "What Compare calls it. Unwired: a number."),
         Port(
             "floor_height",
@@ -49,8 +57,9 @@ from ..units import Units, in_document, length_unit, metres
         REPORT,
         Port("floor_area", "number", "The sum of the storeys' sections, m² (IP: ft²)."),
         Port("volume", "number", "Of the outer envelope, m³ (IP: ft³)."),
-        Port("facade_area", "number", "With the windows, m² (IP: ft²)."),
+        Port("facade_area", "number", "With the windows and without party walls, m² (IP: ft²)."),
         Port("storeys", "polyline", "The outline of each storey, at its floor.", "list"),
+        Port("party_walls", "mesh", "The walls that touch the context. They have no windows, and pass no heat."),
         Port("gap", "point", "Where a massing that is refused fails to close."),
     ],
     [*cube(PAPER, LEAF, GREEN), line(INK, 2, 12, 12, 17, 22, 12)],
@@ -58,6 +67,7 @@ from ..units import Units, in_document, length_unit, metres
 def solve(
     canvas: Canvas,
     geometry: list[Any],
+    context: list[Any],
     name: str | None,
     floor_height: list[Any],
     levels: list[Any],
@@ -76,7 +86,10 @@ def solve(
         "levels": _levels(canvas, levels),
     }
     ground = None if ground is None else in_document(canvas, ground, "ground")
-    found = replace(measured(canvas, geometry, floors=floors, north=north, ground=ground, **options), name=name or "")
+    found = measured(
+        canvas, geometry, surroundings(canvas, context), floors=floors, north=north, ground=ground, **options
+    )
+    found = replace(found, name=name or "")
     massing, units = found.massing, Units(canvas, bool(ip))
 
     def amount(number: float, unit: str = "m²") -> str:
@@ -84,10 +97,11 @@ def solve(
 
     summary = f"{massing.floors} floor{'s' * (massing.floors > 1)}, {amount(massing.floor_area)}"
     sides = ", ".join(f"{side} {amount(area)}" for side, area in massing.facade_by_orientation.items())
+    party = f" Party walls {amount(massing.party_wall_area)}." * bool(massing.party_wall_area)
     report = [
         f"{name or 'Massing'}: {summary} of floor, {amount(massing.volume, 'm³')}, {amount(massing.height, 'm')} tall.",
         f"The storeys are {amount(massing.floor_height, 'm')} high on average.",
-        f"Facade {amount(massing.facade_area)}: {sides}.",
+        f"Facade {amount(massing.facade_area)}: {sides}.{party}",
         f"Roof {amount(massing.roof_area)}, ground {amount(massing.ground_area)}, "
         f"soffit {amount(massing.soffit_area)}, footprint {amount(massing.footprint_area)}.",
         *massing.notes,
@@ -96,7 +110,7 @@ def solve(
     ]
     canvas.captions.append(summary)
     canvas.remarks += massing.notes
-    return {
+    outputs = {
         "massing": Token(found.token(whole=not canvas.native), f"{name or 'Massing'}: {summary}"),
         "report": report,
         "floor_area": units.value(massing.floor_area, "m²"),
@@ -104,6 +118,10 @@ def solve(
         "facade_area": units.value(massing.facade_area, "m²"),
         "storeys": massing.storey_outlines(),
     }
+    if massing.party_wall_area:
+        outputs["party_walls"] = drawing = Drawing()
+        drawing.skin(massing.surfaces()["party"], MORE, canvas.metres_per_unit)
+    return outputs
 
 
 def _levels(canvas: Canvas, items: list[Any]) -> list[Any] | None:

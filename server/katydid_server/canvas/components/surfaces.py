@@ -12,7 +12,6 @@ from ..drawing import PICTURE, Drawing, shade
 from ..icons import BLUE, ORANGE, PAPER, cube
 
 _SWATCHES = np.linspace(-1, 1, 9)
-_PROUD = 0.03  # m outside the massing, so that Rhino's own preview does not flicker through
 
 
 @component(
@@ -51,10 +50,8 @@ def solve(canvas: Canvas, outcome: str | None, **wired: Any) -> Outputs:
         legend.label(f"{largest * _SWATCHES[k]:+.3g}", k / len(_SWATCHES), -0.09)
     legend.label(title, 0, 0.05)
     for part, corners in design.massing.surfaces().items():
-        vectors = area_vectors(corners)
-        sizes = np.linalg.norm(vectors, axis=1)
-        outwards = vectors * (_PROUD / canvas.metres_per_unit / np.maximum(sizes, 1e-300))[:, None]
-        model.triangles(corners + outwards[:, None], shade(rates.get(part, 0) / largest))
+        sizes = np.linalg.norm(area_vectors(corners), axis=1)
+        model.skin(corners, shade(rates.get(part, 0) / largest), canvas.metres_per_unit)
         if part in rates and part != "ground":  # which is out of sight
             model.label(f"{part.capitalize()} {rates[part]:+.3g}", *corners[sizes.argmax()].mean(axis=0))
 
