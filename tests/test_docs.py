@@ -3,7 +3,9 @@ import re
 import pytest
 from conftest import ROOT
 
-from causal_engine.building.inputs import LEVERS
+from causal_engine.building.inputs import ALL_LEVERS, LEVERS
+from causal_engine.building.outcomes import FURTHER_OUTCOMES
+from causal_engine.building.starter import CLIMATES
 from katydid_server.canvas import COMPONENTS
 from katydid_server.demo import write_sample
 from katydid_server.operations import OPERATIONS
@@ -36,9 +38,15 @@ def test_the_snippets_run_and_print_what_is_shown(name, live, tmp_path, monkeypa
 
 
 def test_every_lever_and_route_is_listed():
-    for name, lever in LEVERS.items():
-        ranges = " | ".join(f"{low:g} to {high:g}" for low, high in (lever.preset, lever.simulated))
-        assert f"| `{name}` | {lever.variable.label} | {lever.variable.unit} | {ranges} |" in page("docs/starter.md")
+    for name, (variable, preset, simulated) in ALL_LEVERS.items():
+        default = "" if variable.default is None else f"{variable.default:g}"
+        spans = ["{:g} to {:g}".format(*span) for span in (preset, simulated)]
+        cells = [f"`{name}`", variable.label, variable.unit, default, spans[0], spans[1] if name in LEVERS else "Exact"]
+        assert f"| {' | '.join(cells)} |" in page("docs/starter.md")
+    for name in FURTHER_OUTCOMES:
+        assert f"`{name}`" in page("docs/starter.md")
+    for name in CLIMATES:
+        assert f"`{name}`" in page("docs/python.md")
     for component in COMPONENTS.values():
         assert f"| {component.declaration.title} |" in page("docs/grasshopper.md")
     for operation in OPERATIONS.values():

@@ -15,13 +15,14 @@ from katydid_server.canvas import COMPONENTS
 pytest_plugins = ["plugin_fixtures"]
 
 FIRST, FLOOR_HEIGHT, COMPARING, SELF_TEST = "1 First what-if", "2 Floor height", "3 Comparing massings", "4 Self-test"
-DECIDED = {"wwr_south": 0.4, "u_wall": 0.25, "u_window": 1.4, "heating_setpoint": 21}
+DECIDED = {"wwr_south": 0.4, "u_window": 1.4, "heating_setpoint": 21}
+REPORTED = ["heating", "cooling", "carbon", "daylight_factor"]
 PLANS = {
     "L": ([(0, 0), (5, 0), (5, 2), (2, 2), (2, 4), (0, 4)], [], 14),
     "bar": ([(0, 0), (4, 0), (4, 1), (0, 1)], [], 4),
     "courtyard": ([(0, 0), (4, 0), (4, 4), (0, 4)], [[(1, 1), (3, 1), (3, 3), (1, 3)]], 12),
 }
-MESHED = 1e-4  # Rhino's mesher works in single precision
+MESHED = 0.01  # Rhino cuts a solid into other triangles, so its shading is sampled at other points
 
 
 def massing(shape, footprint, height, floor_height):
@@ -33,9 +34,11 @@ def massing(shape, footprint, height, floor_height):
 
 def gives(state, component, answer):
     names = state(component, "outcome")
-    assert names == ["heating", "cooling"]
-    for key in ("effect", "low", "high"):
-        assert state(component, key) == approx([getattr(answer[name], key) for name in names], rel=MESHED)
+    assert names == list(answer)
+    for k, effect in enumerate(answer.outcomes.values()):
+        room = MESHED * sum(abs(path.effect) for path in effect.paths)
+        found = [state(component, key)[k] for key in ("effect", "low", "high")]
+        assert found == approx([effect.effect, effect.low, effect.high], abs=room)
     return True
 
 
@@ -60,7 +63,7 @@ def opened(rhino, live, built):
 def test_the_first_what_if_in_any_unit(opened, starter, unit, metres):
     _, state = opened(FIRST, unit)
     sample = massing("L", 750, 9, 3)
-    answer = starter.whatif({"floor_height": 3.2}, DECIDED, massing=sample)
+    answer = starter.whatif({"floor_height": 3.2}, DECIDED, massing=sample, outcomes=REPORTED)
     assert gives(state, "What If", answer)
     assert answer.explanation[0] in state.panel("answer")
     assert state("Massing", "volume") == approx([750 * 9])
@@ -84,7 +87,15 @@ def test_sliders_move_the_answer(opened, starter):
     moved = canvas.set("new floor height (m)", 3.6)
     assert moved["connections"] == 0
     assert moved["requests"] == 3 or moved["waiting"]  # What If and its two pictures
-    answer = starter.whatif({"floor_height": 3.6}, DECIDED | {"wwr_south": 0.6}, massing=massing("L", 1200, 9, 3))
+    for name, value in {
+        "use": "housing",
+        "construction": "low energy",
+        "overhang (m)": 0.5,
+        "climate": "denver",
+    }.items():
+        canvas.set(name, value)
+    given = DECIDED | {"wwr_south": 0.6, "use": "housing", "construction": "low energy", "overhang_depth": 0.5}
+    answer = starter.at("denver").whatif({"floor_height": 3.6}, given, [], massing("L", 1200, 9, 3), REPORTED)
     assert gives(canvas.settle(), "What If", answer)
 
 
@@ -116,12 +127,9 @@ def test_a_weather_file_beside_the_definition(opened, built, epw_files, starter,
     shutil.copy(built / "examples" / f"{FIRST}.ghx", tmp_path)
     shutil.copy(epw_files["usa_az_phoenix"], tmp_path / "sité.epw")
     canvas, _ = opened(FIRST, folder=tmp_path)
-    waiting = canvas.wire("Study", {"weather": one("sité.epw")})
-    assert waiting["waiting"] and waiting.is_blank("What If")
-    there = starter.at(tmp_path / "sité.epw")
-    assert gives(
-        canvas.settle(), "What If", there.whatif({"floor_height": 3.2}, DECIDED, massing=massing("L", 750, 9, 3))
-    )
+    state = after(canvas, "wire", "Study", {"weather": one("sité.epw")})
+    answer = starter.at("phoenix").whatif({"floor_height": 3.2}, DECIDED, [], massing("L", 750, 9, 3), REPORTED)
+    assert gives(state, "What If", answer)
 
 
 def test_the_papers_case_and_its_stale_answer(opened, starter):

@@ -93,6 +93,8 @@ def test_replies_match_the_openapi_document(call, client, sheds):
         "rank": {"designs": {"low": {"given": {"floors": 2}}, "tall": {"given": {"floors": 6}}}},
         "solve_component": {"protocol": 1, "inputs": {"lever": [[[0], ["u_wall"]]], "after": [[[0], [0.2]]]}},
         "second_opinion": {"change": {"U": [0.3, 0.5]}},
+        "verify": {"change": TALLER, "keep": "a relative path"},
+        "simulate": {"ranges": {"u_wall": [0.4, 0.1]}, "runs": 8, "save_as": "refined"},
         "add_table": b"a,b",
         "read_table": {"table": table},
         "learn": {"table": table, "outcomes": ["Load"], "ignore": ["Colour"]},
@@ -102,13 +104,14 @@ def test_replies_match_the_openapi_document(call, client, sheds):
         "grow": {"table": table, "inputs": ["Colour"]},
         "identify": {"cause": "Area"},
     }
+    refusals = {"add_weather": 422, "verify": 422, "simulate": 422, "job": 404, "cancel_job": 404}
     for name, operation in OPERATIONS.items():
         study = "documented" if operation.run.__module__.endswith("learning") else "starter"
         study = quote("sheds é") if name == "second_opinion" else study
         route = operation.route.replace("studies/<name>", f"studies/{study}").replace("<name>", "what_if")
         status, reply = call(operation.method, route, bodies.get(name))
         status, reply = (200, client.finished(reply)) if status == 202 else (status, reply)
-        assert status == {"add_weather": 422, "job": 404, "cancel_job": 404}.get(name, 200), reply
+        assert status == refusals.get(name, 200), reply
         entry = document["paths"][operation.route.replace("<", "{").replace(">", "}")][operation.method.lower()]
         checks = [(entry["responses"]["200" if status == 200 else "4XX"], reply)]
         checks += [(entry["requestBody"], bodies[name])] if isinstance(bodies.get(name), dict) else []

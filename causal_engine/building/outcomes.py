@@ -10,7 +10,7 @@ FURTHER_OUTCOMES = (*PEAKS, INTENSITY, "delivered_energy", "energy_intensity", "
 FACTORS = {
     name: Variable(name, label, unit, least=0, most=1e6, default=default, description=description)
     for name, label, unit, default, description in [
-        ("heating_carbon", "Carbon of heating energy", "kgCO₂e/kWh", 0.2, "The default is natural gas."),
+        ("heating_carbon", "Carbon of heating energy", "kgCO₂e/kWh", 0.2, "The default is gas: not for a heat pump."),
         ("electricity_carbon", "Carbon of electricity", "kgCO₂e/kWh", 0.35, "Give your grid's."),
         ("heating_price", "Price of heating energy", "per kWh", 0.1, "In any currency."),
         ("electricity_price", "Price of electricity", "per kWh", 0.25, "In the same currency."),

@@ -43,11 +43,15 @@ def self_test(scripts: dict[str, Script]) -> Definition:
     group = definition.group("Components", "Each is wired to what its inputs are named after.", column=1)
     results: dict[str, Source] = {}
     nodes = {}
-    for name in dict.fromkeys((*_FEEDERS, *scripts)):
+    for name in dict.fromkeys((*_FEEDERS, "learn", *scripts)):
         declaration = scripts[name].declaration
         wires = {port.name: sources[port.name] for port in declaration.inputs if port.name in sources}
         if name != "set":
             wires.pop("name", None)
+        if name == "second_opinion":  # a regression needs runs of the user's own, which the table has
+            lever, study = group.add(Panel("column", "WWR", 140)), results["from_learn"]
+            asking = group.add(ScriptNode(scripts["what_if"], study=study, lever=lever, after=sources["after"]))
+            asking.nickname, wires = "Of the table", {"question": asking["question"]}
         node = nodes[name] = group.add(ScriptNode(scripts[name], **wires))
         results[f"from_{name}"] = node[declaration.outputs[0].name]
         if name in _FEEDERS:
