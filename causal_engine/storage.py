@@ -53,11 +53,15 @@ def fingerprint(contents: Contents) -> str:
 
 def write(contents: Contents, path: str | os.PathLike[str]) -> None:
     """Replace the file in one step, so that a crash leaves the old study whole."""
+    check_replaceable(path)
+    write_atomically(path, serialized(contents), "path")
+
+
+def check_replaceable(path: str | os.PathLike[str]) -> None:
     if not isinstance(path, str | os.PathLike):
         raise BadInput(f"path: {shown(path)} is not a path. Give the name of a .katydid file.", "path")
     if Path(path).is_file() and Path(path).stat().st_size and not _is_study(read_bytes(path, "path")):
         raise BadInput(f"path: {path} exists and is not a study, so it was left alone. Choose another name.", "path")
-    write_atomically(path, serialized(contents), "path")
 
 
 def serialized(contents: Contents) -> bytes:

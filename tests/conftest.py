@@ -13,6 +13,8 @@ from causal_engine import Massing, Study
 from causal_engine.building.inputs import LEVERS
 from katydid_gh.client import Client
 
+pytest.register_assert_rewrite("simulation_fixtures")
+
 ROOT = Path(__file__).parent.parent
 L_PLAN = [(0, 0), (36, 0), (36, 14), (14, 14), (14, 30), (0, 30)]
 DESIGN = {name: round(sum(lever.preset) / 2, 2) for name, lever in LEVERS.items()}

@@ -58,11 +58,11 @@ class DesignSpace:
 
     def designs(self, runs: int, method: str = "sobol", seed: int = 0) -> list[tuple[Massing, dict[str, Any]]]:
         """Each massing at its size, with the design that `energy_model` takes."""
-        return [self._standing.built(values) for values in self._drawn(runs, method, seed, 1)]
+        return [self._standing.built(values) for values in self._drawn(*checked_sample(runs, method, seed), 1)]
 
     def cases(self, runs: int, method: str, seed: int, known: Collection[str] = ()) -> Iterator[Case]:
         """As many that are not among the `known` keys, or fewer if the space has no more. Each is built on demand."""
-        runs = whole_number(runs, "runs", 1, MAX_RUNS)
+        runs, method, seed = checked_sample(runs, method, seed)
         return islice(self._new(self._drawn(runs, method, seed, 2 + len(known) // runs), set(known)), runs)
 
     def _new(self, sample: list[Values], seen: set[str]) -> Iterator[Case]:
@@ -82,9 +82,6 @@ class DesignSpace:
 
     def _drawn(self, runs: int, method: str, seed: int, samples: int) -> list[Values]:
         """Several samples in a row: Sobol's sequence goes on, and each Latin hypercube is a new one."""
-        runs, seed = whole_number(runs, "runs", 1, MAX_RUNS), whole_number(seed, "seed", 0, 2**32 - 1)
-        if method not in METHODS:
-            raise BadInput(f"method: there is none called {shown(method)}. {suggestion(method, METHODS)}", "method")
         from scipy.stats import qmc
 
         if method == "sobol":
@@ -115,6 +112,12 @@ class DesignSpace:
         if lever.variable.period:
             least, most = lever.variable.domain
         return min(value, max(round(low, 3), least)), max(value, min(round(high, 3), most))
+
+
+def checked_sample(runs: Any, method: Any, seed: Any) -> tuple[int, str, int]:
+    if not isinstance(method, str) or method not in METHODS:
+        raise BadInput(f"method: there is none called {shown(method)}. {suggestion(method, METHODS)}", "method")
+    return whole_number(runs, "runs", 1, MAX_RUNS), method, whole_number(seed, "seed", 0, 2**32 - 1)
 
 
 def _read(standing: Standing, ranges: Any) -> dict[str, tuple[float, float]]:

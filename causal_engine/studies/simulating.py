@@ -73,9 +73,14 @@ class Simulating(Asking):
         """Simulate designs that the study does not have yet, and refit nothing."""
         from ..building.energyplus.batch import Running, run_batch
 
-        known = self.runs.get("key")
-        cases = space.cases(runs, method, seed, () if known is None else set(known.dropna()))
-        return run_batch(cases, runs, Running(**running), progress)
+        return run_batch(space.cases(runs, method, seed, self.own_runs), runs, Running(**running), progress)
+
+    @property
+    def own_runs(self) -> dict[str, str]:
+        """By key, each run that was added to the starter: its failure, or an empty text."""
+        self._building("simulation")
+        runs = self._contents.runs
+        return {key: failure for key, failure in zip(runs["key"], runs["failure"], strict=True) if key}
 
     def simulate(
         self,

@@ -1,4 +1,8 @@
-"""EnergyPlus's answer beside the estimate, in a terminal."""
+"""EnergyPlus at work, and its answer beside the estimate, in a terminal."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from rich.console import Console
 from rich.table import Table
@@ -6,6 +10,22 @@ from rich.text import Text
 
 from causal_engine.building.verification import Verified
 from causal_engine.variables import rounded
+
+from .display import progress_bar
+
+
+@contextmanager
+def batch_progress() -> Iterator[Callable[[float, str], None]]:
+    """A bar in a terminal. A log gets a line for each run and stage, as a batch may take hours."""
+    said = set()
+
+    def log(share: float, doing: str) -> None:
+        if (stage := doing.partition(", about")[0]) not in said:
+            said.add(stage)
+            print(doing, file=sys.stderr, flush=True)
+
+    with progress_bar() as bar:
+        yield bar if Console(stderr=True).is_terminal else log
 
 
 def show_verified(answer: Verified) -> None:

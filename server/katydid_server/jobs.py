@@ -68,6 +68,35 @@ class Jobs:
                 self._jobs[key] = future, job
             return Pending(key, job.caption, job.progress)
 
+    def follow(self, name: str, work: Callable[[Job], Any], *, lapses: bool, waits: bool = False) -> Any:
+        """The result of the work of this name, which is started if need be. Until then a `Pending`, unless it `waits`.
+
+        A failure is raised each time, until the work is dropped.
+        """
+        self._tidy()
+        with self._lock:
+            if name not in self._jobs or _gave_way(self._jobs[name][0]):
+                job = Job(lapses and not waits)
+                self._jobs[name] = self._waiting.submit(work, job), job
+            future, job = self._jobs[name]
+        job.asked = time.monotonic()
+        if not (waits or future.done()):
+            return Pending(name, job.caption, job.progress)
+        result = future.result()
+        with self._lock:
+            self._jobs.pop(name, None)
+        return result
+
+    def is_running(self, name: str) -> bool:
+        with self._lock:
+            return name in self._jobs and not self._jobs[name][0].done()
+
+    def drop(self, name: str) -> None:
+        """Stop and forget followed work, if there is any, without waiting for its end."""
+        with self._lock:
+            if name in self._jobs:
+                self._jobs.pop(name)[1].cancelled = True
+
     def poll(self, key: str) -> Any:
         future, job = self._found(key)
         job.asked = time.monotonic()
@@ -107,6 +136,10 @@ class Jobs:
                     del self._jobs[key]
             if sum(not future.done() for future, _ in self._jobs.values()) >= _MOST_JOBS:
                 raise Busy(f"The server has {_MOST_JOBS} slow jobs waiting. Try again in a moment.")
+
+
+def _gave_way(future: Future[Any]) -> bool:
+    return future.done() and getattr(future.exception(), "field", None) == "job"
 
 
 def lapsed(key: str = "") -> NotFound:

@@ -21,8 +21,8 @@ _WATCH_SECONDS = 0.05
 class Worker:
     """Jobs take turns. One that nobody polls any more runs on, until another wants its place."""
 
-    def __init__(self) -> None:
-        self._apart = KeptApart(yielding=True)
+    def __init__(self, most_seconds: float = _MOST_SECONDS) -> None:
+        self._apart, self._most_seconds = KeptApart(yielding=True), most_seconds
         self._turn = threading.RLock()
         self._queue: dict[int, Job] = {}
         self._idle = threading.Timer(0, bool)
@@ -63,7 +63,7 @@ class Worker:
             try:
                 return self._apart.run(
                     partial(function, *arguments, **keywords),
-                    seconds=_MOST_SECONDS,
+                    seconds=self._most_seconds,
                     failure=failure,
                     progress=job.report if reports else None,
                     is_unwanted=is_unwanted,

@@ -3,12 +3,15 @@
 import math
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import AbstractContextManager
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Integral, Real
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
 from ...errors import BadInput, shown
@@ -89,10 +92,14 @@ class Batch(NamedTuple):
 
     @property
     def notes(self) -> list[str]:
-        count, failures = len(self.simulations), [simulation.failure for simulation in self.failures]
-        summary = f"{count - len(failures)} of {count} runs finished"
+        summary = f"{len(self.simulations) - len(self.failures)} of {len(self.simulations)} runs finished"
         summary += f", {self.reused} of them earlier." if self.reused else "."
-        return [summary, *(f"{failures.count(words)} failed. {words}" for words in dict.fromkeys(failures))]
+        return [summary, *counted(simulation.failure for simulation in self.failures)]
+
+
+def counted(failures: Iterable[str]) -> list[str]:
+    """Each message once, the commonest first."""
+    return [f"{count} failed. {words}" for words, count in Counter(filter(None, failures)).most_common()]
 
 
 def run_batch(cases: Iterable[Case], count: int, running: Running, progress: Progress | None = None) -> Batch:
@@ -100,7 +107,7 @@ def run_batch(cases: Iterable[Case], count: int, running: Running, progress: Pro
     with running.pool() as pool:
         journal, tally, waiting = Journal(pool.version), _Tally(count, pool, progress), iter(cases)
         simulations: list[Simulation] = []
-        pending: dict[Future[Loads], int] = {}
+        ended: SimpleQueue[tuple[int, Loads | Exception]] = SimpleQueue()
 
         def take(case: Case) -> None:
             simulations.append(case.simulation)
@@ -110,31 +117,39 @@ def run_batch(cases: Iterable[Case], count: int, running: Running, progress: Pro
                 simulations[-1] = replace(case.simulation, loads=loads)
                 tally.reused += 1
             else:
-                pending[pool.submit(case.run, case.folder)] = len(simulations) - 1
+                pool.submit(case.run, case.folder).add_done_callback(partial(store, len(simulations) - 1))
 
-        def collect(future: "Future[Loads]") -> None:
-            place = pending.pop(future)
+        def store(place: int, future: "Future[Loads]") -> None:
+            """In the pool's thread, so that it waits neither for the next model nor for the caller's `progress`."""
             try:
                 loads = pool.result(future)
-            except SimulationFailed as failure:
-                simulations[place] = replace(simulations[place], failure=str(failure))
+                journal.put(simulations[place].key, loads)
+                ended.put((place, loads))
+            except Exception as error:
+                ended.put((place, error))
+
+        def collect(place: int, outcome: Loads | Exception) -> None:
+            if isinstance(outcome, Loads):
+                simulations[place] = replace(simulations[place], loads=outcome)
+                tally.simulated += 1
+            elif isinstance(outcome, SimulationFailed):
+                simulations[place] = replace(simulations[place], failure=str(outcome))
                 tally.failed += 1
             else:
-                journal.put(simulations[place].key, loads)
-                simulations[place] = replace(simulations[place], loads=loads)
-                tally.simulated += 1
+                raise outcome
 
         while True:
             tally.report()
             if running.cancel and running.cancel.is_set():
                 raise Cancelled
-            case = next(waiting, None) if len(pending) < pool.ahead else None
+            pending = len(simulations) - tally.done
+            case = next(waiting, None) if pending < pool.ahead else None
             if case:
                 take(case)
             elif not pending:
                 return Batch(simulations, tally.reused, pool.version)
-            for future in wait(pending, 0 if case else _REPORT_SECONDS, FIRST_COMPLETED).done:
-                collect(future)
+            with suppress(Empty):
+                collect(*ended.get(timeout=0 if case else _REPORT_SECONDS))
 
 
 class _Tally:
@@ -143,8 +158,12 @@ class _Tally:
         self.simulated = self.reused = self.failed = 0
         self._start, self._reported, self._done = time.monotonic(), -math.inf, 0
 
+    @property
+    def done(self) -> int:
+        return self.simulated + self.reused + self.failed
+
     def report(self) -> None:
-        now, done = time.monotonic(), self.simulated + self.reused + self.failed
+        now, done = time.monotonic(), self.done
         if done == self._done and now < self._reported + _REPORT_SECONDS:
             return
         self._reported, self._done, slots = now, done, self._pool.slots()

@@ -16,6 +16,11 @@ VARIABLE = "KATYDID_ENERGYPLUS"
 #: The release that models are written for, and that is packaged.
 RELEASE = "25.2"
 NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+#: Where its installers put it. A server that Rhino starts on macOS sees none of a terminal's variables.
+USUAL_FOLDERS = tuple(
+    f"{start}{RELEASE.replace('.', '-')}-0"
+    for start in ("C:/EnergyPlusV", "/Applications/EnergyPlus-", "/usr/local/EnergyPlus-")
+)
 _ANSWER_SECONDS = 30
 
 Location = str | os.PathLike[str] | None
@@ -44,16 +49,18 @@ def is_packaged() -> bool:
 
 
 def program_at(location: Location = None) -> Program:
-    """From an executable or its folder. Without one: the environment's, or else the packaged one."""
+    """From an executable or its folder. Without one: the environment's, the packaged one, or an installed one."""
     field = "energyplus" if location else VARIABLE
     location = location or os.environ.get(VARIABLE, "").strip().strip('"')
     if not location:
-        if not is_packaged():
-            raise SimulationFailed(
-                f"No EnergyPlus comes with Katydid on this machine. Install EnergyPlus {RELEASE}, "
-                f"and set {VARIABLE} to its folder."
-            )
-        return Program()
+        if is_packaged():
+            return Program()
+        location = next((path for path in map(Path, USUAL_FOLDERS) if path.is_absolute() and path.is_dir()), None)
+    if not location:
+        raise SimulationFailed(
+            f"No EnergyPlus comes with Katydid on this machine. Install EnergyPlus {RELEASE} in its usual folder, "
+            f"or set {VARIABLE} to another."
+        )
     if not isinstance(location, str | os.PathLike):
         raise BadInput(f"{field}: {shown(location)} is not a path. Give EnergyPlus's folder.", field)
     path = Path(os.path.expanduser(location)).absolute()  # noqa: PTH111 (pathlib's raises for an unknown user)

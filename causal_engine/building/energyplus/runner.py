@@ -109,7 +109,9 @@ def run_in(
     words = " ".join(fault[:_LETTERS_QUOTED] for fault in faults[:_FAULTS_QUOTED])
     words = words or " ".join((printed.strip() or log).split())[-_LETTERS_QUOTED:] or "nothing"
     if status is None:
-        raise SimulationFailed(f"EnergyPlus hung, and was stopped after {seconds:,.0f} s. It last said: {words}")
+        raise SimulationFailed(
+            f"EnergyPlus hung, and was stopped after {round(seconds, 1):,g} s. It last said: {words}"
+        )
     if program.is_other_release:
         raise SimulationFailed(
             f"{program} cannot run this input, which is written for {RELEASE}. Use that release. It said: {words}"

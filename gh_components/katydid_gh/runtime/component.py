@@ -19,6 +19,7 @@ from .units import metres_per_unit
 _TIMEOUT_SECONDS = 3.0
 _TIMEOUTS_FORGIVEN = 2
 _POLL_MILLISECONDS = 250
+_AGAIN_MILLISECONDS = 1000  # all that is downstream solves again too
 _ONE_NULL = [[[0], [None]]]  # downstream would read no items at all as "undecided"
 
 
@@ -71,6 +72,8 @@ class Runtime:
         self._kept["timeouts"] = 0
         if "job" in reply:
             return self._wait(reply["caption"], "The server is working on this. The answer will come by itself.")
+        if reply.get("again"):
+            self._solve_after(_AGAIN_MILLISECONDS)
         return reply
 
     def _finish_earlier(self, inputs: dict) -> Optional[dict]:
@@ -106,12 +109,15 @@ class Runtime:
         return self._wait("Waiting…", "The Katydid server is slow to answer. It will be asked again shortly.")
 
     def _wait(self, caption: str, reason: str) -> dict:
+        self._solve_after(_POLL_MILLISECONDS)
+        return {"caption": caption, "warnings": [reason]}
+
+    def _solve_after(self, milliseconds: int) -> None:
         definition = self._component.OnPingDocument()
         if definition is not None:
             self._waiting = True
             callback = Grasshopper.Kernel.GH_Document.GH_ScheduleDelegate(self._expire)
-            definition.ScheduleSolution(_POLL_MILLISECONDS, callback)
-        return {"caption": caption, "warnings": [reason]}
+            definition.ScheduleSolution(milliseconds, callback)
 
     def _expire(self, definition: Grasshopper.Kernel.GH_Document) -> None:
         if self._waiting and definition.SolutionState != Grasshopper.Kernel.GH_ProcessStep.Process:

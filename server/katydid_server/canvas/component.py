@@ -30,6 +30,7 @@ class Canvas:
     job: Job = field(default_factory=Job)
     branch: int = 0  # the number of the branch or item being solved, from 0
     new_memory: str | None = None
+    again: bool = False  # work goes on behind this solution, so the component should ask again soon
     captions: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

@@ -28,9 +28,13 @@ def is_cached(file: Path) -> bool:
     return file.parent == cache_folder()
 
 
+def cache_file(key: str) -> Path:
+    return cache_folder() / f"{key_of(key, __version__)}{SUFFIX}"
+
+
 def cached(canvas: Canvas, worker: Worker, key: str, make: Callable[[], Study], source: Path | None = None) -> Path:
     """The file of a study that is made from `source`, and so must not push that out of the cache."""
-    file = cache_folder() / f"{key_of(key, __version__)}{SUFFIX}"
+    file = cache_file(key)
     if not stamp(file):
         with worker.turn(canvas.job):
             if not stamp(file):  # an earlier request may have made it meanwhile

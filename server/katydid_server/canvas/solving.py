@@ -30,6 +30,7 @@ class Solution:
     warnings: list[str]
     errors: list[str]
     memory: str | None
+    again: bool = False  # these outputs hold for now: ask again soon
     protocol: int = PROTOCOL
     version: str = __version__
 
@@ -73,6 +74,7 @@ def solved(component: Component, canvas: Canvas, inputs: Mapping[str, Tree]) -> 
         _few(canvas.warnings),
         _few(errors),
         canvas.new_memory,
+        canvas.again,
     )
 
 

@@ -21,6 +21,7 @@ from .shared import (
     North,
     StudyFile,
     Unit,
+    WeatherFile,
     is_starter,
     massing_from,
     opened,
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from causal_engine import Study
 
 Given = Annotated[Texts, typer.Option(metavar="NAME=VALUE", help="A fact about the design.")]
-WeatherFile = Annotated[Path | None, typer.Option(metavar="FILE", help="An EPW. Default: the study's site.")]
 Phase = Annotated[str | None, typer.Option(help="massing, facade, materials or operation.")]
 EnergyPlus = Annotated[Path | None, typer.Option(metavar="PATH", help="Your own executable, or its folder.")]
 TimeLimit = Annotated[float | None, typer.Option(metavar="SECONDS", help="For one run. Default: by its size.")]
@@ -102,7 +102,7 @@ def simulate(
     as_json: AsJson = False,
 ) -> None:
     """Simulate designs around yours, add the runs to a study and refit it. Run it again to resume."""
-    from ..display import progress_bar
+    from ..display_simulating import batch_progress
     from ..simulating import simulated
 
     target = output or (None if is_starter(study) else study)
@@ -121,7 +121,7 @@ def simulate(
     options: dict[str, Any] = {"method": method, "seed": seed} | ({} if runs is None else {"runs": runs})
     options |= {"workers": workers, "scheduler": scheduler, "energyplus": energyplus, "time_limit": time_limit}
     try:
-        with progress_bar() as progress:
+        with batch_progress() as progress:
             refined, reply = simulated(asked, target.stem, design, **options, progress=progress)
     except KeyboardInterrupt:
         print("Stopped. The finished runs are kept: run the same command to carry on.", file=sys.stderr)
@@ -144,14 +144,17 @@ def read_changes(lines: list[str], field: str = "change") -> dict[str, Any]:
     return {name: text.split(":") if ":" in text else text for name, text in texts.items()}
 
 
-def _opened(file: Path | None, weather: Path | None, phase: str | None) -> "Study":
+def _opened(file: Path | None, weather: str | None, phase: str | None) -> "Study":
     return opened(file, weather).at_phase(phase) if phase else opened(file, weather)
 
 
 def _saving(source: Path | None, target: Path, overwrite: bool) -> Callable[["Study"], None]:
     """Refuses before the work. A study may take runs in place, but not over a change that was made meanwhile."""
+    from causal_engine.storage import check_replaceable
+
     in_place = source is not None and not is_starter(source) and source.resolve() == target.resolve()
     _check_writable(target, overwrite or in_place)
+    check_replaceable(target)
     before = stamp(target)
 
     def save(study: "Study") -> None:

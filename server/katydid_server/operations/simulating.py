@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from pydantic import Field, SkipValidation
 
 from causal_engine import BadInput, Study
+from causal_engine.building.design_space import checked_sample
 from causal_engine.building.verification import Verified
 from causal_engine.files import stamp
 from causal_engine.studies.simulating import RUNS
@@ -73,7 +74,9 @@ def simulate(library: Library, name: str, request: SimulateRequest) -> SimulateR
         "given": request.given,
         "massing": _design(library, request).massing,
     }
-    library.study(name, request.weather, request.phase).design_space(**design)  # refuses before the job has to queue
+    # These refuse before the job has to queue.
+    library.study(name, request.weather, request.phase).design_space(**design)
+    checked_sample(request.runs, request.method, request.seed)
     options = request.model_dump(include={"runs", "method", "seed"}) | beside_the_server(request.cluster)
 
     def work(job: Job) -> SimulateReply:

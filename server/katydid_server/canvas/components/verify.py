@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -7,14 +8,14 @@ from causal_engine.building.verification import Verification, explain
 from causal_engine.variables import rounded
 from katydid_gh.declarations import Port
 
+from ...jobs import Job, Pending
 from ..component import Canvas, Outputs, component
-from ..derived import cached, key_of
+from ..derived import key_of
 from ..design import REPORT, lines
 from ..icons import GREEN, INK, LEAF, box, line
 from ..questions import asked
-from ..running import is_switched_on
-from ..studies import chosen, located
-from ..tokens import Token
+from ..running import FILE, Gathering, Switch, followed, stop
+from ..studies import located
 from ..units import Units
 
 _KEPT = 16
@@ -28,9 +29,10 @@ _found: dict[str, Verification] = {}
     [
         Port("question", "question", "From What If."),
         Port("run", "boolean", "True to run EnergyPlus before and after the change. False stops it. Unwired: False."),
-        Port("outcomes", "text", "Names such as peak_cooling. Unwired: the study's own, heating and cooling.", "list"),
+        Port("outcomes", "text", "Names such as peak_cooling. Unwired: those of the What If.", "list"),
         Port("keep", "path", "A folder for EnergyPlus's input files and reports. Unwired: they are not kept."),
-        Port("add", "boolean", "True to refit the study output with these runs. Unwired: False."),
+        Port("add", "boolean", "True to add these runs to the study output, and refit it. Unwired: False."),
+        FILE,
     ],
     [
         Port("outcome", "text", "The name of each outcome.", "list"),
@@ -38,41 +40,48 @@ _found: dict[str, Verification] = {}
         Port("estimate", "number", "The study's estimate for the same design, with nothing undecided.", "list"),
         Port("low", "number", "The lower end of each estimate's 90% interval.", "list"),
         Port("high", "number", "The upper end of each estimate's 90% interval.", "list"),
-        Port("study", "study", "The question's study. With add, a copy that has these runs."),
+        Port("study", "study", "The question's study, or a copy with all the runs that were added."),
         REPORT,
     ],
     [box(LEAF, 2, 8, 14, 22), line(INK, 2, 15, 14, 15), line(GREEN, 9, 11, 14, 17, 22, 3)],
-    slow=True,
+    remembers=True,
 )
 def solve(
-    canvas: Canvas, question: str | None, run: bool | None, outcomes: list[str], keep: str | None, add: bool | None
+    canvas: Canvas,
+    question: str | None,
+    run: bool | None,
+    outcomes: list[str],
+    keep: str | None,
+    add: bool | None,
+    file: str | None,
 ) -> Outputs:
     """Simulate a what-if in EnergyPlus, on the actual massing, and show its effect beside the estimate."""
-    choice, arguments = asked(canvas, question, None)
+    choice, arguments = asked(canvas, question, None, every=True)
     study, library, keep = choice.study, canvas.library, keep and located(canvas, keep, "keep")
-    arguments["outcomes"] = lines(outcomes) or list(study.outcomes)
+    arguments["outcomes"] = lines(outcomes) or arguments["outcomes"]
     key = key_of(question, arguments["outcomes"], keep, study.version)
-    if not is_switched_on(canvas, run, key):
-        canvas.captions.append("Off")
-        passed = Token(choice.token, "Not refined")
-        return {"outcome": arguments["outcomes"], "study": passed, "report": ["Set run to True to run EnergyPlus."]}
+    switch = Switch(canvas, run, key)
+    gathering = Gathering(canvas, choice, file, switch)
+    if not run or switch.started != key:
+        stop(canvas, switch.started)
+    switch.remember(key if run else "")
 
-    found = _found.pop(key, None)
-    if found is None or not all(Path(folder).is_dir() for folder in found.folders):
-        found = library.verifier.run(canvas.job, Study.verify, study, **arguments, keep=keep)
-    _found[key] = found
-    for oldest in list(_found)[:-_KEPT]:
-        _found.pop(oldest, None)
-    if add:
-        runs = found.simulations
-        file = cached(
-            canvas,
-            library.simulator,
-            key_of("verified", choice.token, [simulation.key for simulation in runs]),
-            lambda: library.simulator.run(canvas.job, Study.refined, study, runs),
-            library.file_of(choice.name),
-        )
-        choice = chosen(canvas, str(file), None, choice.ip, choice.phase)
+    def unanswered(report: str) -> Outputs:
+        return {"outcome": arguments["outcomes"], "study": gathering.result()[0], "report": [report]}
+
+    if not run:
+        canvas.captions.append("Off")
+        return unanswered("Set run to True to run EnergyPlus.")
+    found = _verified(canvas, key, lambda job: library.verifier.run(job, Study.verify, study, **arguments, keep=keep))
+    if isinstance(found, Pending):
+        return unanswered("EnergyPlus is running. The answer will come by itself.")
+    runs = found.simulations
+    pair = key_of(sorted(simulation.key for simulation in runs))
+    if add:  # which does not lapse, or the next question would push these runs out
+        gathering.take(pair, lambda job, latest: library.simulator.run(job, Study.refined, latest, runs), lapses=False)
+    else:
+        stop(canvas, gathering.job_of(pair))
+    refined, notes = gathering.result()
 
     units = Units(canvas, choice.ip)
     effects: list[Any] = [
@@ -82,7 +91,8 @@ def solve(
     changes, follows = (list(map(units.shown, movements)) for movements in (found.changes, found.follows))
     explanation = explain(changes, follows, [study.model.labels[name] for name in found.held], effects)
     canvas.warnings += found.warnings
-    canvas.captions.append("\n".join(map(_caption, effects)))
+    if not canvas.again:
+        canvas.captions.append("\n".join(map(_caption, effects)))
     estimates = [effect.estimate for effect in effects if effect.estimate]
     return {
         "outcome": list(found.outcomes),
@@ -90,9 +100,20 @@ def solve(
         "estimate": [estimate.effect for estimate in estimates],
         "low": [estimate.low for estimate in estimates],
         "high": [estimate.high for estimate in estimates],
-        "study": Token(choice.token, "Refined" if add else "Not refined"),
-        "report": [*explanation, *found.warnings, *found.assumptions],
+        "study": refined,
+        "report": [*explanation, *found.warnings, *found.assumptions, *notes],
     }
+
+
+def _verified(canvas: Canvas, key: str, work: Callable[[Job], Verification]) -> Verification | Pending:
+    found: Verification | Pending | None = _found.pop(key, None)
+    if not isinstance(found, Verification) or not all(Path(folder).is_dir() for folder in found.folders):
+        found = followed(canvas, key, work)
+    if isinstance(found, Verification):
+        _found[key] = found
+        for oldest in list(_found)[:-_KEPT]:
+            _found.pop(oldest, None)
+    return found
 
 
 def _caption(effect: Any) -> str:
