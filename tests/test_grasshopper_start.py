@@ -38,9 +38,9 @@ def test_two_rhinos_start_one_server_and_outlive_it(rhino, home, built, example)
         (home / "server.json").write_text(json.dumps(stale), encoding="utf-8")
         record(home, [*SERVE, str(taken.getsockname()[1])])
         first, second = rhino(home), rhino(home)
-        opened = [first.open(example, "Meters"), second.open(built / "examples" / "4 Self-test.ghx", "Meters")]
+        opened = [first.open(example, "Meters"), second.open(built / "examples" / "3 Comparing massings.ghx", "Meters")]
         assert opened[0].is_blank("What If") and opened[0]["seconds"] < 2
-        assert sum(each["caption"] == "Starting…" for each in opened[1]["components"].values()) >= 10
+        assert sum(each["caption"] == "Starting…" for each in opened[1]["components"].values()) >= 4
         settled = [first.settle(), second.settle()]
         assert sum(state["starts"] for state in opened + settled) == 1
         assert [state.messages("Error") for state in settled] == [{}, {}]

@@ -47,7 +47,7 @@ def test_from_install_to_an_answer_and_back(places, home, tmp_path, rhino):
     canvas.open(places[1] / "1 First what-if.ghx", "Feet")
     assert canvas.settle()("What If", "effect")[0] > 0
     done = katydid("doctor")
-    assert (done.returncode, done.stdout.count("ok ")) == (0, 4)
+    assert (done.returncode, done.stdout.count("ok ")) == (0, 5)
     assert find_address()
     assert katydid("uninstall").returncode == 0
     assert contents(tmp_path) == before

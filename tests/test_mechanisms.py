@@ -175,7 +175,7 @@ def test_a_category_is_refused_as_a_question_s_outcome(frames):
 def test_a_quadratic_is_as_likely_by_its_terms_as_by_its_rows():
     random = np.random.default_rng(0)
     z, y, logs = random.normal(size=(60, 4)), random.normal(size=60), random.normal(-2, 1, 10)
-    by_terms, by_rows = likelihood_by_terms(z, y), likelihood_by_rows(z, y, False, None)
+    by_terms, by_rows = likelihood_by_terms(z, y), likelihood_by_rows(z, y, False)
     assert np.hstack(by_terms(logs)) == approx(np.hstack(by_rows(logs)))
 
 

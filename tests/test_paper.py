@@ -1,10 +1,7 @@
 """The paper's table and graph against the authors' own EnergyPlus pairs."""
 
-import subprocess
-import sys
-
 import pytest
-from conftest import ROOT, needs
+from conftest import needs
 from pytest import approx
 
 from causal_engine import Graph, NotIdentifiable, Study
@@ -37,10 +34,10 @@ def test_volume_cannot_be_told_from_its_factors(study):
         study.whatif({"Height": (3.0, 3.2)}, hold=["Volume"])
 
 
-def test_the_example_runs_beside_its_peers(shared):
+def test_the_example_runs_beside_its_peers(shared, capsys):
     needs("dowhy", "lightgbm")
-    command = [sys.executable, ROOT / "examples" / "paper.py", shared / "paper" / "Building_RandomShape.csv"]
-    lines = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout.splitlines()
+    paper.main(shared / "paper" / "Building_RandomShape.csv")
+    lines = capsys.readouterr().out.splitlines()
 
     def effects(method):
         return [float(line[30:37]) for line in lines if line.startswith(f"  {method}")]

@@ -68,7 +68,8 @@ def packed(climate: Climate) -> bytes:
     flat: dict[str, Any] = {}
     for name, value in climate.to_dict().items():
         flat |= {f"{name}.{key}": item for key, item in value.items()} if isinstance(value, dict) else {name: value}
-    np.savez_compressed(file := io.BytesIO(), **flat | {"sky": np.float32(climate.sky)})
+    flat["sky"] = climate.sky.astype(np.float32)
+    np.savez_compressed(file := io.BytesIO(), **flat)
     return file.getvalue()
 
 

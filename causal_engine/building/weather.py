@@ -199,8 +199,8 @@ def epw_text(weather: Weather) -> str:
         for day in range(days)
         for hour in range(24)
     ]
-    columns = (weather.temperature, 243.12 * vapour / (17.62 - vapour), weather.humidity, weather.pressure)
-    columns += (weather.infrared, weather.direct, weather.diffuse, weather.wind_direction, weather.wind_speed)
+    columns = [weather.temperature, 243.12 * vapour / (17.62 - vapour), weather.humidity, weather.pressure]
+    columns += [weather.infrared, weather.direct, weather.diffuse, weather.wind_direction, weather.wind_speed]
     row = "%s,%g,%.1f,%g,%g,9999,9999,%g,9999,%g,%g,999999,999999,999999,9999,%g,%g,5,5,9999,99999,9,999999999,999,"
     row += ".999,999,99,999,999,99"
     lines += [row % values for values in zip(dates, *(column.tolist() for column in columns), strict=True)]

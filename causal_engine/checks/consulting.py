@@ -11,10 +11,8 @@ from .opinion import SecondOpinion
 from .second_opinion import backdoor_regression
 
 
-def opinions(
-    model: Model, graph: Graph, runs: pd.DataFrame, question: Question, groups: str | None
-) -> dict[str, SecondOpinion]:
-    """Facts that have no column are averaged over. `groups` is the column that marks variants of one design."""
+def opinions(model: Model, graph: Graph, runs: pd.DataFrame, question: Question) -> dict[str, SecondOpinion]:
+    """Facts that have no column are averaged over."""
     variables, labels = model.variables, model.labels
     given = {name: variables[name].decoded(value) for name, value in question.given.items() if name in runs}
     changes: dict[str, Any] = {
@@ -27,8 +25,6 @@ def opinions(
     shares = {name: runs[name] == variables[name].levels[1] for name in question.outcomes if variables[name].levels}
     runs = runs.assign(**{name: share.astype(float) for name, share in shares.items()})
     return {
-        outcome: backdoor_regression(
-            graph, runs, cause, before, after, outcome, given, held, dict(also), labels, groups
-        )
+        outcome: backdoor_regression(graph, runs, cause, before, after, outcome, given, held, dict(also), labels)
         for outcome in question.outcomes
     }

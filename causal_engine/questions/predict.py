@@ -46,7 +46,7 @@ def predict(
     causes = frozenset().union(*(model.ancestors[name] for name in outcomes))
     columns = {name: values for name, values in _columns(model, designs, causes).items() if name not in later}
     counts = [len(model.variables[name].levels) for name in presets] or [1]
-    levels = [np.int64(columns.get(name, model.variables[name].default)) for name in presets] or [0]
+    levels: list[Any] = [np.asarray(columns.get(name, model.variables[name].default), int) for name in presets] or [0]
     settings = np.broadcast_to(np.ravel_multi_index(levels, counts), len(designs))
     results, outside = np.empty((len(designs), len(outcomes))), dict[str, str]()
     for setting in np.unique(settings).tolist() or [0]:

@@ -142,5 +142,5 @@ class Asking(Holding):
     def _opinions(self, question: Question) -> "dict[str, SecondOpinion]":
         from ..checks.consulting import opinions
 
-        runs, groups = (self._site.comparable(self.runs), None) if self._site else (self.runs, None)
-        return opinions(self.model, self.named_graph, runs, question, groups)
+        runs = self._site.comparable(self.runs) if self._site else self.runs
+        return opinions(self.model, self.named_graph, runs, question)
