@@ -180,7 +180,8 @@ def test_answers_on_the_canvas_are_refined_and_stay_so(rhino, real, journal, def
     assert len(stored(journal) - earlier) == 2
 
 
-def test_a_file_gathers_each_refinement_once_and_no_other_is_touched(home, tmp_path, starter):
+@pytest.mark.parametrize("is_copy", [False, True])
+def test_a_file_gathers_each_refinement_once_and_no_other_is_touched(home, tmp_path, starter, is_copy):
     """An edit stands for the refit."""
     canvas, file = Canvas(Library(), native=False), str(tmp_path / "gathered.katydid")
 
@@ -189,6 +190,8 @@ def test_a_file_gathers_each_refinement_once_and_no_other_is_touched(home, tmp_p
         gathering.take(name, lambda job, study: study.edit(f"{name} = 2 * floors"))
         return Study.open(file)
 
+    if is_copy:
+        starter.save(file)
     for name in ("first", "second", "first"):
         study = take(chosen(canvas), name)
     assert {"first", "second"} <= study.variables.keys() and study.revision == starter.revision + 2

@@ -60,11 +60,11 @@ def stop(canvas: Canvas, key: str) -> None:
 
 
 class Gathering:
-    """The copy of a wired study that takes a component's runs. Its tag says what it came from, and lists each key."""
+    """The copy of a wired study that takes a component's runs. Its tag lists what it came from, and each key."""
 
     def __init__(self, canvas: Canvas, wired: Chosen, file: str | None, switch: Switch) -> None:
         self._canvas, self._wired, self._shelf = canvas, wired, canvas.library.shelf
-        self._source, self._origin = canvas.library.file_of(wired.name), f"refined {wired.study.version}"
+        self._source, self._origin = canvas.library.file_of(wired.name), wired.study.version
         self._cache_key = None if file else key_of(self._origin, switch.first)
         self._file = self._checked(file) if file else cache_file(str(self._cache_key))
 
@@ -81,12 +81,13 @@ class Gathering:
         """Has the study refined, unless that was done under this key."""
         worker, phase = self._canvas.library.simulator, self._wired.phase
 
-        def refined(job: Job, study: Study, tag: str) -> Study:
-            return refine(job, study.at_phase(phase) if phase else study).tagged(f"{tag} {key}")
+        def refined(job: Job, study: Study, tag: str = "") -> Study:
+            tag = " ".join(dict.fromkeys([*tag.split(), self._origin, key]))
+            return refine(job, study.at_phase(phase) if phase else study).tagged(tag)
 
         def work(job: Job) -> None:
             def first() -> Study:
-                return refined(job, self._wired.study, self._origin)
+                return refined(job, self._wired.study)
 
             with worker.turn(job):  # the file is read in turn, so that it has the runs of the jobs before
                 if over := stamp(self._file):
@@ -122,7 +123,7 @@ class Gathering:
             raise BadInput(f"file: there is no folder {path.parent}. Make it first.", "file")
         if stamp(path):
             there = self._shelf.at(path)
-            if there.version != self._wired.study.version and not there.tag.startswith(self._origin):
+            if there.version != self._wired.study.version and self._origin not in there.tag.split():
                 raise BadInput(
                     f"file: {path} was not refined from this study at this site, and was left alone. "
                     "Choose another file.",

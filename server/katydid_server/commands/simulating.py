@@ -1,5 +1,6 @@
 """The commands that run EnergyPlus."""
 
+import logging
 import re
 import sys
 from collections.abc import Callable
@@ -120,6 +121,8 @@ def simulate(
         print(*plan, sep="\n", flush=True)
     options: dict[str, Any] = {"method": method, "seed": seed} | ({} if runs is None else {"runs": runs})
     options |= {"workers": workers, "scheduler": scheduler, "energyplus": energyplus, "time_limit": time_limit}
+    if scheduler:
+        logging.disable(logging.ERROR)  # dask prints tracebacks for what the error then says in a sentence
     try:
         with batch_progress() as progress:
             refined, reply = simulated(asked, target.stem, design, **options, progress=progress)

@@ -56,7 +56,8 @@ def solve(
     arguments: dict[str, Any] = {"ranges": spans, "given": design.given, "massing": design.massing}
     plan = design.study.design_space(**arguments).notes
     sample = checked_sample(_whole(runs, RUNS), method or "sobol", _whole(seed, 0))
-    options = dict(zip(("runs", "method", "seed"), sample, strict=True)) | beside_the_server(bool(cluster and run))
+    options = beside_the_server(bool(cluster and run))
+    options.update(zip(("runs", "method", "seed"), sample, strict=True))
     key = key_of(spans, design.given, design.measured and design.measured.id, sample, design.chosen.phase)
     switch = Switch(canvas, run, key)
     gathering = Gathering(canvas, design.chosen, file, switch)
