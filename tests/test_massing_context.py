@@ -30,10 +30,10 @@ def without(mesh, *facings):
     return points, triangles[~np.isin(np.sign(area_vectors(points[triangles])[:, 2]), facings)]
 
 
-def terrain(height):
-    x, y = np.meshgrid(np.linspace(-90, 110, 21), np.linspace(-93, 107, 21))
-    corner = np.arange(21 * 21).reshape(21, 21)[:-1, :-1].reshape(-1, 1)
-    return np.column_stack([x.ravel(), y.ravel(), height(x, y).ravel()]), corner + np.array([0, 1, 22, 21])
+def terrain(height, count=21):
+    x, y = np.meshgrid(np.linspace(-90, 110, count), np.linspace(-93, 107, count))
+    corner = np.arange(count**2).reshape(count, count)[:-1, :-1].reshape(-1, 1)
+    return np.column_stack([x.ravel(), y.ravel(), height(x, y).ravel()]), corner + np.array([0, 1, count + 1, count])
 
 
 def test_party_walls_are_what_touches():
@@ -161,6 +161,8 @@ def test_what_may_be_a_slip_is_said(context, note):
         ([WEST, HOUSE], "the massing itself"),
         ([joined([block(-40, 0, 15, 14, 12), HOUSE])], "the massing itself"),
         ([box(20, 14, 15)], "the massing itself"),
+        ([block(-5, -5, 40, 40, 40)], "fills the massing's own place"),
+        ([without(block(1, 0, 20, 14, 12), -1)], "fills the massing's own place"),
         ([(WEST[0] * 1000, WEST[1])], "12,000 m tall"),
         ([(WEST[0] / 1000, WEST[1])], "0.015 m across"),
         ([block(5e5, 0, 10, 10, 10)], "500.0 km"),

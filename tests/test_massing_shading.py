@@ -5,8 +5,9 @@ import pytest
 from pytest import approx
 from test_massing_context import terrain
 
-from benchmarks.shading import SITES, block, errors, rectangle, tabulated
+from benchmarks.shading import L_PLAN, SITES, block, city, errors, rectangle, tabulated
 from causal_engine import Massing
+from causal_engine.building.energyplus.shades import context_faces
 from causal_engine.building.exposure import USUAL_STRETCH, Exposure
 from causal_engine.building.sampling import weather_of
 
@@ -86,3 +87,17 @@ def test_more_context_never_adds_sky(seed):
         Exposure(Massing.from_plan(rectangle(0, 0, 20, 14), 9, context=blocks[:n])).sky_views[0] for n in (1, 3, 6)
     ]
     assert (np.diff(np.array(views)[:, [0, 1, 2, 3, ROOF]], axis=0) < 1e-6).all()
+
+
+@pytest.mark.parametrize(
+    ("height", "context"),
+    [(9, city(2000)), (60, city(2000)), (9, [terrain(lambda x, y: 0.5 * (np.hypot(x, y) - 50).clip(0), 100)])],
+    ids=["in a city", "above a city", "in a valley"],
+)
+def test_energyplus_gets_few_faces_and_the_same_shade(weather, height, context):
+    whole = Massing.from_plan(L_PLAN, height, context=context)
+    faces = list(context_faces(whole))
+    assert len(faces) < len(whole.context.corners) / 10
+    meshes = [(face, [list(range(len(face)))]) for face in faces]
+    given, truth = (tabulated(Exposure(m), weather) for m in (Massing.from_plan(L_PLAN, height, context=meshes), whole))
+    assert given == approx(truth, rel=0.03 if len(context) == 1 else 0.02)  # the terrain is made coarser too

@@ -23,7 +23,8 @@ def area_vector(corners):
 
 def simulated(massing):
     """The areas that EnergyPlus is given, by kind of surface and what lies beyond it."""
-    model, areas = geometry(massing, dict.fromkeys(ORIENTATIONS, 0.25)), Counter()
+    design = {f"wwr_{side}": 0.25 for side in ORIENTATIONS} | {"overhang_depth": 0}
+    model, areas = geometry(massing, design, every_storey=True), Counter()
     for surface in model["BuildingSurface:Detailed"].values():
         corners = [list(vertex.values()) for vertex in surface["vertices"]]
         areas[surface["surface_type"], surface["outside_boundary_condition"]] += np.linalg.norm(area_vector(corners))

@@ -134,7 +134,9 @@ def stretch_of(ratio: str) -> str:
 @cache
 def _stretch_polynomial(spread: float) -> Floats:
     height, plan = (spread - 1) / (spread + 1), (_PLAN_SCALE - 1) / (_PLAN_SCALE + 1)
-    return np.linalg.inv([[1, height, height**2, 0], [1, 0, 0, 0], [1, -height, height**2, 0], [1, 0, 0, plan]])
+    return np.linalg.inv(
+        np.array([[1, height, height**2, 0], [1, 0, 0, 0], [1, -height, height**2, 0], [1, 0, 0, plan]])
+    )
 
 
 def _visible(hidden: Integers, shares: Floats) -> Floats:
@@ -147,7 +149,7 @@ def _visible(hidden: Integers, shares: Floats) -> Floats:
     steps = _STEPS_IN_BYTE.take(rays.take(shaded, axis=1).astype("<i8").view(np.uint8)).view(np.float32)
     blocked = (shares[..., shaded].astype(np.float32) @ steps).reshape(*shares.shape[:2], AZIMUTHS, -1)[..., :BANDS]
     visible = shares.sum(axis=2).astype(np.float32)[..., None, None] - blocked
-    return np.concatenate([visible, visible], axis=3)
+    return np.concatenate([visible.clip(0)] * 2, axis=3)
 
 
 def _kernels(headings: Floats, kinds: Integers) -> Floats:

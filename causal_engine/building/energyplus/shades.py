@@ -15,6 +15,8 @@ from ..geometry.walls import rings
 Corner = tuple[float, float, float]
 
 _LOWEST_SKYLINE = math.tan(math.radians(1))
+_FEW_TRIANGLES = 100  # beyond these, EnergyPlus's time grows so fast that only what is in sight is given
+_LOOKOUTS = 144  # on each facade and on the roof
 
 
 def mitres(plan: Any) -> dict[Point, float]:
@@ -37,14 +39,19 @@ def overhang(start: Point, end: Point, height: float, depth: float, mitred: dict
 
 def context_faces(massing: Massing) -> Iterator[list[Corner]]:
     """Those that rise above the horizon of any part of the massing. Two halves of a quadrilateral are one face."""
-    if massing.context is None:
+    if (context := massing.context) is None:
         return
-    corners = massing.context.corners
+    corners = context.corners
     low, high = massing.vertices[:, :2].min(axis=0), massing.vertices[:, :2].max(axis=0)
     gaps = np.maximum(low - corners[..., :2].max(axis=1), corners[..., :2].min(axis=1) - high).clip(0)
     rise = corners[..., 2].max(axis=1) - max(massing.depth, 0)
+    corners = corners[rise > 0.1 + _LOWEST_SKYLINE * lengths(gaps)]
+    if len(corners) > _FEW_TRIANGLES:
+        from ..geometry.sighting import sighted
+
+        corners = sighted(massing.faces.samples(_LOOKOUTS), corners)
     sizes, longest = lengths(area_vectors(corners)), np.linalg.norm(corners - corners[:, [1, 2, 0]], axis=2).max(axis=1)
-    corners = corners[(rise > 0.1 + _LOWEST_SKYLINE * lengths(gaps)) & (sizes > 0.02 * longest)]
+    corners = corners[sizes > 0.02 * longest]
     triangles = [list(map(tuple, triangle)) for triangle in corners.round(4).tolist()]
     by_side = {(t[k], t[k - 1]): (index, t[k - 2]) for index, t in enumerate(triangles) for k in range(3)}
     used: set[int] = set()

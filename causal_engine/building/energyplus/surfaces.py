@@ -60,7 +60,7 @@ class _Builder:
         def likeness(band: Band) -> Any:
             if [uses[index] for index in band.plans] != [1]:
                 return object()
-            pieces = [piece for start, end, _ in walls(*band.plans, band.plans) for piece in self._of(start, end, band)]
+            pieces = [piece for start, end, _ in _own_walls(band) for piece in self._of(start, end, band)]
             return [(start, end, kind, round(top - base, 3)) for start, end, kind, base, top in pieces]
 
         counts = [1] * len(bands)
@@ -109,14 +109,16 @@ class _Builder:
 
     def add_outer_form(self, bands: list[Band]) -> None:
         """Equal storeys that are left out still cast their shadows."""
-        for start, end, _ in walls(*bands[0].plans, bands[0].plans):
+        for start, end, _ in _own_walls(bands[0]):
             self.add_shade("Repeated storeys", _upright(start, end, bands[0].base, bands[-1].top))
 
     def add_shade(self, name: str, corners: list[Corner]) -> None:
         shades = self.objects["Shading:Building:Detailed"]
         shades[f"{name} {len(shades)}"] = {"vertices": [_vertex("vertex", corner) for corner in corners]}
 
-    def _of(self, first: Point, last: Point, band: Band) -> Iterator[tuple[Point, Point, Any, float, float]]:
+    def _of(
+        self, first: Point, last: Point, band: Band
+    ) -> Iterator[tuple[Point, Point, tuple[str, str], float, float]]:
         """An outer wall in pieces, by what lies beyond them."""
         for start, end, touched in self._strips(first, last):
             tops = [(_BURIED_WALL, self._massing.depth)]
@@ -162,12 +164,18 @@ class _Builder:
             self.objects["Shading:Zone:Detailed"][f"{wall} overhang"] = {"base_surface_name": wall, "vertices": corners}
 
 
+def _own_walls(band: Band) -> Iterator[tuple[Point, Point, int | None]]:
+    """Of a band that one storey fills."""
+    (index,) = band.plans
+    return walls(index, band.plans)
+
+
 def _zone(index: int) -> str:
     return f"Storey {index + 1}"
 
 
 def _upright(start: Any, end: Any, base: float, top: float) -> list[Corner]:
-    return [(*start, top), (*start, base), (*end, base), (*end, top)]
+    return [(x, y, z) for (x, y), z in ((start, top), (start, base), (end, base), (end, top))]
 
 
 def _level(ring: list[Point], height: float) -> list[Corner]:

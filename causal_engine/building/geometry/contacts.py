@@ -31,13 +31,13 @@ def contact_remarks(massing: "Massing", context: Context) -> list[str]:
     below = context.only((gaps == 0)[context.parts] & ~context.is_upright)
 
     points, area = massing.faces.on_lids(_PROBES, upwards=True)
-    point, _, low, high = _columns(below, points)
+    point, _, low, high = columns(below, points)
     covered = len(set(point[(low > -_SUNK) & (low <= TOUCH) & (high > LOWEST_STOREY)]))
     if covered:
         remarks.append(_not_party(covered * area, "roof lie under"))
 
     points, area = massing.faces.on_lids(_PROBES, upwards=False)
-    point, part, low, high = _columns(below, points)
+    point, part, low, high = columns(below, points)
     built = below.is_building[part]
     if resting := len(set(point[built & (low < -LOWEST_STOREY) & (high >= -TOUCH) & (high < _SUNK)])):
         remarks.append(_not_party(resting * area, "underside rest on"))
@@ -57,7 +57,7 @@ def _not_party(area: float, contact: str) -> str:
     return f"About {area:,.0f} m² of {contact} the context, but still lose heat: only walls can be party walls."
 
 
-def _columns(context: Context, points: Floats) -> tuple[Integers, Integers, Floats, Floats]:
+def columns(context: Context, points: Floats) -> tuple[Integers, Integers, Floats, Floats]:
     """Each point and part on one plumb line, and how far above the point the part starts and ends there."""
     x, y, z = context.corners.T
     point, triangle, along, heights = cuts(x, y, z, points[:, 0])

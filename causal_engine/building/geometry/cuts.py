@@ -28,7 +28,7 @@ def cuts(across: Floats, along: Floats, heights: Floats, planes: Floats) -> Cuts
 def cuts_in_batches(across: Floats, along: Floats, heights: Floats, planes: Floats) -> Iterator[Cuts]:
     """The work grows with the cuts that exist, not with planes times triangles, and the memory does not grow."""
     order = planes.argsort()
-    starts, stops = (planes[order].searchsorted(end.reduce(across)) for end in (np.minimum, np.maximum))
+    starts, stops = np.searchsorted(planes[order], np.stack([across.min(axis=0), across.max(axis=0)]))
     crossed = np.flatnonzero(stops > starts)
     totals = (stops[crossed] - starts[crossed]).cumsum()
     breaks = totals.searchsorted(np.arange(_AT_ONCE, totals.max(initial=0), _AT_ONCE))

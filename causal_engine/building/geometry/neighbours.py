@@ -8,14 +8,17 @@ import numpy as np
 
 from ...arrays import Floats, Integers
 from ...errors import BadInput
+from .contacts import columns
 from .context import TOUCH, Context, Placed
 from .placing import Frame
+from .samples import scattered
 from .triangles import Mesh, area_vectors, joined, lengths, triangulated
 
 MAX_CONTEXT_FACES = 200_000
 _FURTHEST = 2000.0  # m to the nearest piece
 _TALLEST, _SMALLEST = 1000.0, 0.5  # m
 _UPRIGHT = 0.09  # the sine of 5°
+_PROBES, _OCCUPIED = 50, 0.75  # points in the massing's plan, and the share that no neighbour may fill
 _WALLED = 1 / 3  # of what a building shows from the side, this much is upright. Trees and terrain have less.
 
 
@@ -54,7 +57,9 @@ class Neighbours:
         _refuse_copies(context, solids)
         low, high = context.boxes[..., :2]
         is_fence = self._uncapped & ((low < 0) & (high > solids[0][0][:, :2].max(axis=0))).all(axis=1)
-        return Placed(self._drawn._replace(is_building=context.is_building & ~is_fence), [(factors, shift)])
+        is_building = context.is_building & ~is_fence
+        _refuse_occupants(context._replace(is_building=is_building), solids[0])
+        return Placed(self._drawn._replace(is_building=is_building), [(factors, shift)])
 
 
 def neighbours_of(context: Any) -> Neighbours | None:
@@ -135,6 +140,24 @@ def _refuse_copies(context: Context, solids: Sequence[Mesh]) -> None:
         for part in near[np.abs(context.boxes[:, near] - box[:, None]).max(axis=(0, 2)) < TOUCH]:
             if np.abs(_centre(context.corners[context.parts == part]) - _centre(points[triangles])).max() < TOUCH:
                 raise BadInput("context: the massing itself is among it. Leave it out of the context.", "context")
+
+
+def _refuse_occupants(context: Context, mesh: Mesh) -> None:
+    """Such as the building that the massing replaces, or a zoning envelope: every wall would be a party wall."""
+    points, corners = mesh[0], mesh[0][mesh[1]]
+    shared = np.minimum(context.boxes[1], points.max(axis=0)) - np.maximum(context.boxes[0], 0)
+    lids = (context.is_building & (shared > TOUCH).all(axis=1))[context.parts] & ~context.is_upright
+    if not lids.any():
+        return
+    probes = scattered(corners, area_vectors(corners)[None, :, 2].clip(max=0) * -1, _PROBES)[0][0]
+    probe, _, low, high = columns(context.only(lids), probes)
+    middle = (points[:, 2].max() - probes[probe, 2]) / 2
+    if len(set(probe[(low < middle) & (high > middle)])) > _OCCUPIED * _PROBES:
+        raise BadInput(
+            "context: part of it fills the massing's own place, as an existing building or a zoning envelope would. "
+            "Leave that out of the context.",
+            "context",
+        )
 
 
 def _centre(corners: Floats) -> Floats:

@@ -26,6 +26,7 @@ class Met(NamedTuple):
     """Segments that lie in the upright plane of a ray. A ray's number is its point's times `AZIMUTHS`, plus its own."""
 
     rays: Integers
+    triangles: Integers
     distances: Floats  # (end, segment)
     rises: Floats  # above the point
 
@@ -38,7 +39,7 @@ class Skylines:
         self._points, self._normals, self._sizes = points, normals, sizes
         self.hidden = np.zeros((len(sizes), len(points) * AZIMUTHS), dtype=np.int64)
         # Each point rounds its altitudes at another place, so that the roundings cancel.
-        self._dither = _dither(len(points) * AZIMUTHS)
+        self._dither = dither(len(points) * AZIMUTHS)
 
     def add_own(self, triangles: Floats) -> None:
         """Outward faces of the massing, which rise with it. Those that no point is in front of need no rays."""
@@ -62,7 +63,7 @@ class Skylines:
         for fan in range(fans):
             chosen = fan + fans * np.flatnonzero(under[fan::fans])
             turn = ((fan + 0.5) / fans - 0.5) * 2 * np.pi / AZIMUTHS
-            for rays, distances, rises in met(self._points, self._normals, chosen, triangles, turn):
+            for rays, _, distances, rises in met(self._points, self._normals, chosen, triangles, turn):
                 lift = lifts[rays // AZIMUTHS]
                 seen = np.flatnonzero(np.maximum(*(rises + (1 - least) * lift - _LOWEST * distances)) > 0)
                 rays, nearness = rays[seen], 1 / distances.take(seen, axis=1).astype(np.float32)
@@ -74,7 +75,7 @@ class Skylines:
 
 
 @cache
-def _dither(count: int) -> Floats:
+def dither(count: int) -> Floats:
     return (np.arange(count) * (2**0.5 - 1) % 1).astype(np.float32).clip(0, 0.999)
 
 
@@ -106,7 +107,7 @@ def met(points: Floats, normals: Floats, chosen: Integers, triangles: Floats, tu
     for start in range(0, len(triangles) if len(chosen) else 0, _FACES_AT_ONCE):
         corners = triangles[start : start + _FACES_AT_ONCE].transpose(1, 2, 0).copy()
         apart = 4 * (np.abs(corners[:, :2]).max() + np.abs(plan).max()) * np.arange(half)[:, None]
-        for plane, _, distances, heights in cuts_in_batches(
+        for plane, triangle, distances, heights in cuts_in_batches(
             (across @ corners[:, :2] + apart).reshape(3, -1),
             (along @ corners[:, :2]).reshape(3, -1),
             np.tile(corners[:, 2], half),
@@ -123,4 +124,4 @@ def met(points: Floats, normals: Floats, chosen: Integers, triangles: Floats, tu
             rays[len(ahead) :] += half
             if len(close := np.flatnonzero(np.minimum(*distances) < _NEAREST)):
                 distances[:, close], rises[:, close] = beyond(distances[:, close], rises[:, close], _NEAREST)
-            yield Met(rays, distances, rises)
+            yield Met(rays, start + triangle[kept] % corners.shape[2], distances, rises)
