@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats
 from .weather import ZERO_CELSIUS, Weather, standard_pressure
 
 _HOURLY = ("temperature", "direct", "diffuse", "wind_speed", "wind_direction", "humidity", "pressure", "infrared")
@@ -19,13 +18,13 @@ def altered(weather: Weather, latitude: float, mean: float, swing: float, clearn
     from pvlib import irradiance
 
     shift = 182 * 24 * (latitude * weather.latitude < 0)
-    heights = np.sin(_altitudes(weather)).clip(0)
+    heights = np.sin(weather.sun_positions()[0]).clip(0)
     cleared = (weather.diffuse + weather.direct * heights).reshape(365, 24).sum(axis=1)
     cleared /= _SOLAR_CONSTANT * heights.reshape(365, 24).sum(axis=1)
     hourly = {name: np.roll(getattr(weather, name), shift) for name in _HOURLY}
     moved = replace(weather, name=f"{weather.name} at {latitude:g}°", latitude=latitude, **hourly)
 
-    altitude = _altitudes(moved)
+    altitude = moved.sun_positions()[0]
     height = np.sin(altitude).clip(0)
     # A low sun shines through more air.
     share = np.roll(cleared.repeat(24), shift) * clearness * 1.15 * np.exp(-0.08 / (height + 0.03))
@@ -48,12 +47,3 @@ def altered(weather: Weather, latitude: float, mean: float, swing: float, clearn
         infrared=(moved.infrared * warmer**4).round(),
         pressure=np.full(8760, float(round(standard_pressure(weather.elevation)))),
     )
-
-
-def _altitudes(weather: Weather) -> Floats:
-    """By pvlib: the training runs are known by a hash of their weather, which the last digit would change."""
-    import pandas as pd
-    from pvlib import solarposition
-
-    times = pd.date_range("2001-01-01 00:30", periods=8760, freq="h", tz="UTC") - pd.Timedelta(hours=weather.time_zone)
-    return np.radians(solarposition.ephemeris(times, weather.latitude, weather.longitude)["elevation"].to_numpy())

@@ -6,7 +6,7 @@ from functools import cache
 from ..graph.dag import Graph
 from ..model.learned import Learned
 from ..model.population import Population
-from ..model.scm import Model
+from ..model.scm import Mechanism, Model
 from .balance import BALANCES, Balance
 from .doubts import add_doubted, add_scale
 from .inputs import ALL_LEVERS
@@ -14,10 +14,10 @@ from .loads import LOADS
 from .nodes import Nodes
 from .outcomes import add_outcomes
 from .physics import add_physics
-from .site import marginal_of
+from .site import marginals_in
 from .terms import add_terms
 
-_DRAWS = 80
+_DRAWS = 32
 
 
 @cache
@@ -50,9 +50,8 @@ def starter_model(learned: Mapping[str, Learned], ranges: dict[str, tuple[float,
         else:
             nodes.add(name, load.capitalize(), "kWh/year", least=0, description="The sensible load on ideal plant.")
     add_outcomes(nodes)
-    mechanisms = {
-        name: (nodes.formulas | learned)[name] for name in nodes.variables if name in {*nodes.formulas, *learned}
-    }
+    every: dict[str, Mechanism] = {**nodes.formulas, **learned}
+    mechanisms = {name: every[name] for name in nodes.variables if name in every}
     edges = [(parent, name) for name, mechanism in mechanisms.items() for parent in mechanism.parents]
-    population = Population({name: marginal_of(name, lever.preset) for name, lever in ALL_LEVERS.items()}, (), _DRAWS)
+    population = Population(marginals_in({name: lever.preset for name, lever in ALL_LEVERS.items()}), (), _DRAWS)
     return Model(Graph(edges, nodes.variables), nodes.variables, mechanisms, population, ranges, LOADS, "floor_area")

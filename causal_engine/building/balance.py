@@ -16,16 +16,16 @@ import numpy as np
 from ..arrays import Floats
 from .climate import PERIODS
 from .nodes import Nodes
-from .terms import FEATURES, STEADY
+from .terms import FEATURES, FLOWS, SUN_STEADY
 
 
 class Balance(NamedTuple):
     outcome: str
     load: str
     cases: int = 6
-    drifts: int = 3
+    drifts: int = 2
     hidden: int = 16  # mixtures of the character
-    traits: int = 6  # summaries of those, which the cases' weights are linear in
+    traits: int = 4  # summaries of those, which the cases' weights are linear in
 
     @property
     def is_peak(self) -> bool:
@@ -33,7 +33,7 @@ class Balance(NamedTuple):
 
     def add_to(self, nodes: Nodes) -> None:
         """The last node is `{outcome}_balance`, in kWh/m² a year or in W/m²."""
-        load, terms, cases, carried = self.load, len(STEADY[self.load]), self.cases * PERIODS, 3 * self.drifts
+        load, flows, cases, carried = self.load, len(FLOWS[self.load]), self.cases * PERIODS, 3 * self.drifts
         rows = cases + self.drifts * PERIODS
 
         def node(name: str, label: str, formula: str | None = None) -> None:
@@ -47,9 +47,16 @@ class Balance(NamedTuple):
         mixed = f"product(standard_character, $hidden_weights, {FEATURES + 1})"
         node("hidden", "Mixtures of the character", f"join(soft_positive({mixed}, 1), 1)")
         node("traits", "The building's traits", f"join(product($hidden, $trait_weights, {self.hidden + 1}), use, 1)")
-        sizes = f"{load}_sizes * product($hidden, $size_weights, {self.hidden + 1})"
-        node("terms", "The flows in W/m²", f"scaled_rows({load}_flows, {sizes}, {terms})")
-        node("sums", "Weighted sums of the flows", f"product({by_traits('case')}, $terms, {terms})")
+        for kind, sizes, count in (("flow", f"{load}_sizes", flows), ("sun", "sun_sizes", len(SUN_STEADY))):
+            effective = f"{sizes} * product($hidden, ${kind}_size_weights, {self.hidden + 1})"
+            node(
+                f"{kind}_shares",
+                "Each flow's part in each sum",
+                f"scaled_columns({by_traits(kind)}, {effective}, {count})",
+            )
+        outdoors, indoors = (f"product($flow_shares, {load}_{side}, {flows})" for side in ("drivers", "indoors"))
+        sun = f"product($sun_shares, sun_flows, {len(SUN_STEADY)})"
+        node("sums", "Weighted sums of the flows, in W/m²", f"{outdoors} - {load}_setpoint * {indoors} + {sun}")
         node("floating", "Kelvins past the set point, with no plant", f"part($sums, {cases}, {rows}) / loss_rate")
         held = "soft_positive($floating, $corners) - soft_positive($floating - dead_band, $corners)"
         node("drift", "Kelvins into the dead band, that day and before", f"product({held}, memory, {PERIODS})")
@@ -77,20 +84,18 @@ class Balance(NamedTuple):
 
     def first_weights(self, random: np.random.Generator) -> dict[str, Floats]:
         """Every case starts as the steady balance, a little off."""
-        steady = STEADY[self.load] * (-1 if self.load == "heating" else 1)
         shares = np.r_[np.full(self.cases, 1 if self.is_peak else 1 / self.cases), np.full(self.drifts, -1)]
-        case = random.normal(0, 0.003, (self.traits + 2, len(shares), len(steady)))
-        case[-1] = shares[:, None] * (steady + random.normal(0, 0.2, case.shape[1:]))
-        size = np.zeros((self.hidden + 1, len(steady)))
-        size[-1] = 1
+        shares = shares[:, None] * (-1 if self.load == "heating" else 1)
         weights = {
             "hidden_weights": random.normal(0, FEATURES**-0.5, (FEATURES + 1, self.hidden)),
             "trait_weights": random.normal(0, 0.5 * self.hidden**-0.5, (self.hidden + 1, self.traits)),
-            "size_weights": size,
-            "case_weights": case,
             "drift_weights": random.normal(0, 0.003, (self.traits + 2, self.cases, 3 * self.drifts)),
             "weekday_weights": np.zeros((self.cases, 3)),
         }
+        for kind, steady in (("flow", [flow.real for flow in FLOWS[self.load]]), ("sun", SUN_STEADY)):
+            sums = weights[f"{kind}_weights"] = random.normal(0, 0.003, (self.traits + 2, len(shares), len(steady)))
+            sums[-1] = shares * (steady + random.normal(0, 0.2, sums.shape[1:]))
+            weights[f"{kind}_size_weights"] = np.outer(np.arange(self.hidden + 1) == self.hidden, np.ones(len(steady)))
         fixed = {
             "day_weights": np.tile([1.0, 0, 0], self.cases),
             "day_ones": np.ones(self.cases),

@@ -45,7 +45,8 @@ class Climate:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
-        return cls(**stored | {"weather": Weather(**stored["weather"])})
+        fields: dict[str, Any] = stored | {"weather": Weather(**stored["weather"])}
+        return cls(**fields)
 
     def by_period(self, days: Floats) -> Floats:
         """Sums along the last axis."""

@@ -42,7 +42,7 @@ def add_scale(nodes: Nodes, outcome: str, factor: float) -> None:
 
 
 def calibrated(outcome: str, lesson: "Lesson", held_out: Floats, kinds: Flags) -> tuple[Learned, float]:
-    """The node, from estimates for designs that were left out; and how much wider the pairs of other `kinds` need it."""
+    """The node, from estimates for designs that were left out; and how much wider pairs of other `kinds` need it."""
     from scipy.optimize import minimize
 
     terms = (Term(f"{outcome}_root"), *_DOUBTED)

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Floats, Integers, single
 from .assembly import up_to_the_terms
 from .assumptions import USES
 from .climate import Climate
@@ -67,9 +67,9 @@ class Examples:
     def taken(self, rows: Any) -> Self:
         return replace(self, nodes={name: values[rows] for name, values in self.nodes.items()}, sites=self.sites[rows])
 
-    def lit(self, optics: Sequence[float]) -> dict[str, Floats]:
+    def lit(self, optics: Sequence[float] | Floats) -> dict[str, Floats]:
         """The nodes as a tape takes them, with the sun's gain under some weights of the optics."""
-        admitted = np.exp(self.nodes["optics"] @ np.float32(optics))[:, None]
+        admitted = np.exp(self.nodes["optics"] @ single(optics))[:, None]
         rows = {name: values.reshape(len(self), -1) for name, values in self.nodes.items()}
         rows["solar_gain"], rows["sun_rate"] = rows["solar_gain"] * admitted, rows["sun_rate"] * admitted
         return rows
@@ -84,7 +84,7 @@ class Examples:
         """Per m², under each choice of constants: the kWh, (choice, design, load, day); and the peaks in W."""
         days = np.empty((len(choices), len(self), len(LOADS), 365), np.float32)
         peaks, order = np.empty(days.shape[:-1], np.float32), np.argsort(self.sites, kind="stable")
-        table = np.float32([[*constants[:-1], *constants.optics] for constants in choices])
+        table = single([[*constants[:-1], *constants.optics] for constants in choices])
         tasks = np.arange(len(self) * len(choices))
         for chunk in np.array_split(tasks, -(-len(tasks) // _AT_ONCE)):
             progress(chunk[0] / len(tasks))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, single
 from .assumptions import LAPSE, USES
 from .physics import OPTICS
 from .weather import MONTH_DAYS, Weather
@@ -79,7 +79,7 @@ def hourly_loads(nodes: Mapping[str, Any], weathers: Sequence[Weather], constant
     `nodes` has the starter's, each by design, and also `zones` from `zone_shares`, and `hourly_sun`: through the
     windows in W, and on a m² of wall and of roof. The constants have a row for each design.
     """
-    winds = _measured(weathers, lambda w: w.wind_speed**_WIND_POWER) * np.float32(
+    winds = _measured(weathers, lambda w: w.wind_speed**_WIND_POWER) * single(
         nodes["wind_exposure"][:, None] ** _WIND_POWER
     )
     step, follow, stiffness, sizes, inertia = _network(nodes, winds.mean(axis=1), constants)
@@ -87,10 +87,10 @@ def hourly_loads(nodes: Mapping[str, Any], weathers: Sequence[Weather], constant
     floor, facade, roof = nodes["zones"].transpose(1, 2, 0)[:3]
     leaking = facade * nodes["facade_area"] + roof * nodes["roof_area"]
     leaking[0] += nodes["ground_area"] + nodes["soffit_area"]
-    floor, leaking, recovery = (np.float32(x) for x in (floor, leaking / leaking.sum(axis=0), nodes["heat_recovery"]))
+    floor, leaking, recovery = (single(x) for x in (floor, leaking / leaking.sum(axis=0), nodes["heat_recovery"]))
 
-    stirring = np.float32([constants.wall_stirring, constants.roof_stirring, constants.slab_stirring]).mT * sizes
-    buoyancy = np.float32([0, 1, 0])[:, None, None] * np.ravel(constants.roof_buoyancy) * sizes
+    stirring = single([constants.wall_stirring, constants.roof_stirring, constants.slab_stirring]).mT * sizes
+    buoyancy = single([0, 1, 0])[:, None, None] * np.ravel(constants.roof_buoyancy) * sizes
     overshoot = np.ravel(constants.overshoot)
 
     state = np.full(step.shape[1:], 23, np.float32)
@@ -121,7 +121,7 @@ def hourly_loads(nodes: Mapping[str, Any], weathers: Sequence[Weather], constant
 
 
 def _measured(weathers: Sequence[Weather], value: Any) -> Floats:
-    known = {weather: np.float32(value(weather)) for weather in set(weathers)}
+    known = {weather: single(value(weather)) for weather in set(weathers)}
     return np.array([known[weather] for weather in weathers])
 
 
@@ -129,18 +129,16 @@ def _weather_and_use(
     nodes: Mapping[str, Any], weathers: Sequence[Weather], winds: Floats, constants: Constants
 ) -> tuple[Floats, list[Floats]]:
     """By hour: each of `_SOURCES`; and the leaks' and fresh air's W/m²K, and the two set points."""
-    c, own = constants, {name: np.float32(value)[:, None] for name, value in nodes.items() if np.ndim(value) == 1}
+    c, own = constants, {name: single(value)[:, None] for name, value in nodes.items() if np.ndim(value) == 1}
     weekend = (np.arange(365) % 7 > 4).astype(int)
 
+    uses = nodes["use"].astype(int)
+
     def scheduled(name: str) -> Floats:
-        return np.float32([getattr(use, name) for use in USES.values()])[:, weekend].reshape(2, -1)[
-            nodes["use"].astype(int)
-        ]
+        return single([getattr(use, name) for use in USES.values()])[:, weekend].reshape(2, -1)[uses]
 
     def relative(name: str) -> Floats:
-        return (hours := scheduled(name)) / np.float32([getattr(use, name).mean for use in USES.values()])[
-            nodes["use"].astype(int), None
-        ]
+        return scheduled(name) / single([getattr(use, name).mean for use in USES.values()])[uses, None]
 
     measured = partial(_measured, weathers)
     outdoors, chill = measured(lambda w: w.temperature), measured(lambda w: w.sky_chill)
@@ -159,9 +157,7 @@ def _weather_and_use(
         aloft + (c.roof_sun * roof - c.roof_chill * own["roof_sky_share"] * chill) * on_roof,
         aloft - c.wall_chill * window_sky * chill * on_glass,
         measured(lambda w: np.repeat(w.ground_temperatures, 24 * MONTH_DAYS)),
-        windows
-        * own["g_value"]
-        * np.float32(np.exp(np.vecdot(nodes["optics"], c.optics)) / nodes["floor_area"])[:, None],
+        windows * own["g_value"] * single(np.exp(np.vecdot(nodes["optics"], c.optics)) / nodes["floor_area"])[:, None],
         0.3 * (people + equipment) + 0.6 * lighting,
         0.7 * (people + equipment) + 0.4 * lighting,
     ]
@@ -172,7 +168,7 @@ def _weather_and_use(
         own["heating_setpoint"] - scheduled("heating_setback"),
         own["cooling_setpoint"] + scheduled("cooling_setback"),
     ]
-    return np.array(sources, np.float32).transpose(2, 0, 1).copy(), [np.float32(hours).T.copy() for hours in controls]
+    return np.array(sources, np.float32).transpose(2, 0, 1).copy(), [single(hours).T.copy() for hours in controls]
 
 
 def _network(nodes: Mapping[str, Any], wind: Floats, c: Constants) -> list[Floats]:
@@ -229,7 +225,8 @@ def _network(nodes: Mapping[str, Any], wind: Floats, c: Constants) -> list[Float
     link("roof", "by roof", faces["roof face"] / (1 / n["u_roof"] - 0.137 - depth + top))
     link("slab", "outdoors", soffit / (1 / n["u_ground"] - 0.192 - _FINISH - depth + rough))
     link("slab", "ground", ground / (1 / n["u_ground"] - 0.162 - _FINISH - depth))
-    link("glass", "by glass", glass / ((1 / n["u_window"] - c.glass_resistance).clip(0) + smooth))
+    rated_films = c.glass_resistance - 0.007 * np.log(n["u_window"])
+    link("glass", "by glass", glass / ((1 / n["u_window"] - rated_films).clip(0) + smooth))
 
     masses = [faces["wall face"], faces["roof face"], floor + below + within]
     capacities = np.hstack(

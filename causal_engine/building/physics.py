@@ -24,6 +24,8 @@ OPTICS = [
     "0.1 * u_window",
     "0.1 * wind_exposure / g_value",
     "window_area / (2 * floor_area + facade_area)",
+    "window_area / (2 * floor_area + facade_area) * g_value",
+    "past_triple * 0.1 / g_value",
     "sum_over(windows * reach) / (window_area + 1e-6)",
     "1 - sky_share",
 ]
@@ -42,8 +44,8 @@ def add_physics(nodes: Nodes) -> None:
 
 def add_inputs(nodes: Nodes) -> None:
     def choice(name: str, label: str, levels: list[str], default: str, phase: str, description: str) -> None:
-        settings = {"levels": levels, "default": levels.index(default), "phase": phase, "description": description}
-        nodes.add(name, label, kind="category", **settings)
+        at = levels.index(default)
+        nodes.add(name, label, kind="category", levels=levels, default=at, phase=phase, description=description)
 
     def shape(name: str, label: str, default: float, description: str, detail: bool = False) -> None:
         nodes.add(
@@ -113,11 +115,11 @@ def add_shading(nodes: Nodes) -> None:
     powers = "windows, windows * reach, windows * reach * reach, windows * reach * reach * reach"
     nodes.profile("apertures", "Windows, by powers of the reach", f"join({powers}, windows * (1 - reach) * clearness)")
     about = "The windows' area, less what overhangs, wings and neighbours hide of the sky."
-    open_area = f"sum_over(part(apertures, 0, {4 * POWERS}) * part(sky, 0, {4 * POWERS}))"
+    open_area = f"positive(sum_over(part(apertures, 0, {4 * POWERS}) * part(sky, 0, {4 * POWERS})))"
     nodes.amount("sky_window_area", "Window open to the sky", "m²", open_area, "facade", description=about)
-    seen = "sum_over(part(sky, 0, 4) * facades) / sum_over(facades)"
+    seen = "positive(sum_over(part(sky, 0, 4) * facades)) / sum_over(facades)"
     nodes.amount("sky_share", "Walls' view of the sky", "", seen, "massing", description="1 is an open site.")
-    seen = f"sum_over(part(sky, {ROOF}, {ROOF + 1}))"
+    seen = f"positive(sum_over(part(sky, {ROOF}, {ROOF + 1})))"
     nodes.amount("roof_sky_share", "Roof's view of the sky", "", seen, "massing", description="1 is an open site.")
 
     nodes.profile("optics", "What else changes the sun's gain", f"join({', '.join(OPTICS)})")

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from .. import storage
-from ..arrays import Floats
+from ..arrays import Floats, single
 from ..errors import BadInput, shown
 from ..model.learned import Learned
 from ..model.scm import Model
@@ -20,6 +20,7 @@ from .balance import BALANCES
 from .climate import Climate
 from .doubts import narrowing
 from .examples import Examples
+from .facts import climate_facts
 from .geometry.massing import Massing
 from .hourly import Constants
 from .inputs import LEVERS
@@ -95,7 +96,7 @@ def _by_building(
             (k for k, scope in enumerate(scopes) if scope.has_form(use, np.median(forms, axis=0))), len(scopes)
         )
         if place == len(scopes):
-            scopes.append(Scope(climate.identity, use, None, {}, {}, {}, {n: v[:0] for n, v in runs.items()}))
+            scopes.append(Scope(climate.identity, use, None, {}, {}, {}, {}, {n: v[:0] for n, v in runs.items()}))
         runs = {n: np.concatenate([scopes[place].runs[n], values])[-_MOST_KEPT:] for n, values in runs.items()}
         spans = {name: (float(runs[name].min()), float(runs[name].max())) for name in LEVERS}
         forms = np.array([runs["form"].min(axis=0), runs["form"].max(axis=0)])
@@ -110,7 +111,7 @@ def _fitted(
     """Always from the shipped weights, so the order in which runs were added does not matter."""
     count, random = len(scope), np.random.default_rng(0)
     effort = min(max(count / _FULL_EFFORT, 0.1), 1)
-    nodes = {name: np.float32(values) for name, values in scope.runs.items() if name not in ("days", "peaks")}
+    nodes = {name: single(values) for name, values in scope.runs.items() if name not in ("days", "peaks")}
     examples = Examples(nodes, [climate], np.zeros(count, dtype=int))
     loads = list(map(Loads, scope.runs["days"], scope.runs["peaks"]))
     simulated = Lesson.by_energyplus(examples, loads, _neighbours(nodes, np.arange(count)), [""] * count)
@@ -151,7 +152,10 @@ def _fitted(
             for fold in range(_FOLDS):
                 held_out[folds == fold] = pupil.estimates(on(np.flatnonzero(folds != fold)))[folds == fold]
             factors[name] = max(narrowing(node, name, simulated, held_out), _NARROWEST)
-    return replace(scope, weights=weights, narrowing=factors)
+    seen = nodes | climate_facts(climate)
+    reached = {name: np.r_[span, seen.get(name, span)] for name, span in model.ranges.items()}
+    ranges = {name: (float(values.min()), float(values.max())) for name, values in reached.items()}
+    return replace(scope, ranges=ranges, weights=weights, narrowing=factors)
 
 
 def _neighbours(nodes: dict[str, Floats], rows: Any) -> Any:
@@ -182,7 +186,7 @@ def _twin_designs(
             value = (
                 moved(lever, start, random) if is_far or low == high else float(lever.at(random.random(), (low, high)))
             )
-            variant = base | {name: value, "varied": f"{name}, far" if is_far else name}
+            variant: Design = base | {name: value, "varied": f"{name}, far" if is_far else name}
             variant["cooling_setpoint"] = max(variant["cooling_setpoint"], variant["heating_setpoint"])
             sizes = {size: variant[size] for size in _SIZES} | {"floors": round(variant["floors"])}
             yield massing.resized(**sizes) if name in _SIZES else massing, variant

@@ -34,7 +34,7 @@ def paired_designs(
     random = np.random.default_rng(seed)
     turns = cycle(levers)
     for group in range(groups):
-        base = {"group": f"{seed}-{group}", "varied": "", "climate": climates[group % len(climates)]}
+        base: Design = {"group": f"{seed}-{group}", "varied": "", "climate": climates[group % len(climates)]}
         base |= _some_form(random) | _some_setting(random) | some_levers(random)
         base["neighbour_height"] = round(base["neighbour_height"] * min(base["floors"], 10) * base["floor_height"], 2)
         _put_step_on_a_floor(base)

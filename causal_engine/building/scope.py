@@ -11,8 +11,8 @@ from .geometry.faces import ORIENTATIONS
 from .presets import Ranges
 
 #: What makes a form, apart from its size.
-FORM = ("plan_spread", "party_ratio", "plate_ratio", "roof_ratio", "soffit_ratio")
-FORM += tuple(f"facade_ratio_{side}" for side in ORIENTATIONS)
+FORM = ["plan_spread", "party_ratio", "plate_ratio", "roof_ratio", "soffit_ratio"]
+FORM += [f"facade_ratio_{side}" for side in ORIENTATIONS]
 _ROOM = 0.1  # of a lever's range beyond each end, and of a form's measures
 
 
@@ -27,6 +27,7 @@ class Scope:
     use: float
     forms: Any  # the least and the most of each number of `form_of`
     spans: Ranges  # of the levers in the runs
+    ranges: Ranges  # of the data, with these runs
     weights: dict[str, Any]
     narrowing: dict[str, float]  # by outcome, the factor on the intervals that held-out runs bear out
     #: The runs as `refining.py` takes them, with a row for each.

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _FEWEST_FOR_REGRESSION = 48
-_ANY_WEIGHT = "heating_case_weights"
 _REFINED = "Refined by"
 #: By input, what it is needed for.
 _FACTORS = {
@@ -37,9 +36,13 @@ _FACTORS = {
 }
 
 
-def marginal_of(name: str, span: tuple[float, float]) -> Marginal:
-    lever = ALL_LEVERS[name]
-    return Marginal.uniform(*span, lever.variable.kind == "count").reaching(*lever.simulated)
+def marginals_in(spans: Ranges) -> dict[str, Marginal]:
+    """Those that are most often undecided come first, as they get the draws that are least correlated."""
+    levers = sorted(ALL_LEVERS.values(), key=lambda x: (x.variable.default is not None, x.variable.phase == "massing"))
+    return {
+        variable.name: Marginal.uniform(*spans[variable.name], variable.kind == "count").reaching(*simulated)
+        for variable, _, simulated in levers
+    }
 
 
 class Site:
@@ -96,20 +99,22 @@ class Site:
         self._follow_presets(question)
         if question.outcomes != self._model.outcomes:
             self._name_factors(question, stated)
-        if scope := next((scope for scope in self._scopes if scope.fits(question)), None):
-            question.given |= scope.weights
+        question.scope = next((k for k, scope in enumerate(self._scopes) if scope.fits(question)), None)
+        if question.scope is not None:
+            question.given |= self._scopes[question.scope].weights
             self.narrow(question, [question.changes])
 
     def narrow(self, question: Question, steps: Iterable[dict[str, Change]]) -> None:
         """Intervals follow a user's own runs only where those surround every step."""
-        for scope in self._scopes:
-            if question.given[_ANY_WEIGHT] is scope.weights[_ANY_WEIGHT]:
-                undecided = self.undecided_ranges(question.given | dict.fromkeys(question.opened))
-                inside = all(scope.holds(replace(question, changes=step), undecided) for step in steps)
-                question.widening = {name: max(by, not inside) for name, by in scope.narrowing.items()}
-                where = "." if inside else ", which do not surround this question."
-                question.assumptions = [line for line in question.assumptions if not line.startswith(_REFINED)]
-                question.assumptions.append(f"{_REFINED} {len(scope)} EnergyPlus runs of this building{where}")
+        if question.scope is None:
+            return
+        scope = self._scopes[question.scope]
+        undecided = self.undecided_ranges(question.given | dict.fromkeys(question.opened))
+        inside = all(scope.holds(replace(question, changes=step), undecided) for step in steps)
+        question.widening = {name: by if inside else max(by, 1.0) for name, by in scope.narrowing.items()}
+        where = "." if inside else ", which do not surround this question."
+        question.assumptions = [line for line in question.assumptions if not line.startswith(_REFINED)]
+        question.assumptions.append(f"{_REFINED} {len(scope)} EnergyPlus runs of this building{where}")
 
     def align(self, first: Question, second: Question) -> None:
         """Two designs share their draws, which they cannot under different presets. Each then takes typical values."""
@@ -118,11 +123,9 @@ class Site:
                 question.given = _typical(ranges[level]) | question.given
         if first.presets != second.presets:
             second.assumptions.append("The presets differ, so what they leave undecided takes each one's middle value.")
-        if (
-            first.given[_ANY_WEIGHT] is not second.given[_ANY_WEIGHT]
-        ):  # two fits would differ, though the designs did not
+        if first.scope != second.scope:  # two fits would differ even where the designs did not
             for question in (first, second):
-                question.given, question.widening = question.given | self._weights, {}
+                question.given, question.widening, question.scope = question.given | self._weights, {}, None
                 question.assumptions = [line for line in question.assumptions if not line.startswith(_REFINED)]
         elif first.widening != second.widening:
             second.widening = {name: max(by, first.widening[name]) for name, by in second.widening.items()}
@@ -137,8 +140,8 @@ class Site:
         own = runs[(runs["site"] == self._identity) & (runs["source"] == "own") & (runs["failure"] == "")]
         if len(own) < _FEWEST_FOR_REGRESSION:
             raise BadInput(
-                f"study: a regression needs {_FEWEST_FOR_REGRESSION} runs of your own in {self.climate.name}, and there "
-                f"are {len(own)}. Add them with `katydid simulate`, or ask EnergyPlus itself with `katydid verify`.",
+                f"study: a regression needs {_FEWEST_FOR_REGRESSION} runs of your own in {self.climate.name}, not "
+                f"{len(own)}. Add them with `katydid simulate`, or ask EnergyPlus itself with `katydid verify`.",
                 "study",
             )
         return own.loc[:, (own.nunique() > 1) | own.columns.isin(self._model.outcomes)]
@@ -150,9 +153,10 @@ class Site:
         encoded = self._model.variables
         return tuple(int(encoded[name].encoded(v, "given") if isinstance(v, str) else v) for name, v in values.items())
 
-    def _model_in(self, presets: tuple[int, ...]) -> Model:
-        marginals = {name: marginal_of(name, span) for name, span in _spans(presets).items()}
-        return replace(self._model, population=replace(self._model.population, marginals=marginals))
+    def _model_in(self, presets: tuple[int, ...], scope: int | None = None) -> Model:
+        marginals = marginals_in(_spans(presets))
+        ranges = self._model.ranges if scope is None else self._scopes[scope].ranges
+        return replace(self._model, population=replace(self._model.population, marginals=marginals), ranges=ranges)
 
     def _follow_presets(self, question: Question) -> None:
         """A new construction replaces the envelope. A new use replaces only the occupancy that is undecided."""

@@ -1,12 +1,12 @@
 """Fitting a balance's weights to lessons, by Adam's descent on the absolute errors of effects and levels."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, reduce
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, single
 from ..model import ops, vectors
 from ..model.slopes import Slopes
 from ..model.tape import Program, Tape
@@ -33,11 +33,11 @@ class Pupil:
         self.balance, self._sites = balance, examples.sites
         rows = examples.lit(weights["optics_weights"])
         facts = [climate_facts(climate) for climate in examples.climates]
-        self._by_site = {name: np.float32([own[name] for own in facts]) for name in facts[0]}
-        prepared = ["standard_character", f"{balance.load}_flows", f"{balance.load}_sizes"]
+        self._by_site = {name: single([own[name] for own in facts]) for name in facts[0]}
+        prepared = ["standard_character", f"{balance.load}_sizes", "sun_flows", "sun_sizes"]
         program = _nodes(balance).program(prepared, rows)
         inputs = weights | rows | {n: v[self._sites] for n, v in self._by_site.items() if n in program.inputs}
-        self._rows = rows | dict(zip(prepared, map(np.float32, program.run(inputs)), strict=True))
+        self._rows = rows | dict(zip(prepared, map(single, program.run(inputs)), strict=True))
         self._estimate, self._gradient = _programs(balance, frozenset(self._rows))
 
     def estimates(self, weights: Weights) -> Floats:
@@ -74,16 +74,16 @@ def usual_character(examples: Examples, optics: Sequence[float]) -> Weights:
 def taught(
     weights: Weights, lessons: Sequence[tuple[Pupil, Lesson, float]], steps: int, rate: float, decay: float = 0.0
 ) -> Weights:
-    """Each lesson comes with a pupil on its examples, and with how much it counts. `decay` draws weights to their start."""
+    """Each lesson comes with its pupil, and with how much it counts. `decay` draws weights to their start."""
     balance, random = lessons[0][0].balance, np.random.default_rng(0)
     names = _free(balance)
     flat = np.concatenate([weights[name] for name in names]).astype(np.float32)
     views = np.split(flat, np.cumsum([len(weights[name]) for name in names[:-1]]))
-    current = {name: np.float32(value) for name, value in weights.items()} | dict(zip(names, views, strict=True))
+    current = {name: single(value) for name, value in weights.items()} | dict(zip(names, views, strict=True))
     batches = [(pupil, _batches(lesson, balance.outcome, random), share) for pupil, lesson, share in lessons]
     mean, square, start = np.zeros_like(flat), np.zeros_like(flat), flat.copy()
     for step in range(1, steps + 1):
-        gradient = sum(share * pupil.gradient(current, *batch()) for pupil, batch, share in batches)
+        gradient = reduce(np.add, (share * pupil.gradient(current, *batch()) for pupil, batch, share in batches))
         mean += 0.1 * (gradient - mean)
         square += max(0.005, 1 / step) * (gradient * gradient - square)
         pace = rate * min(step / 100, 1) * (1 - step / (steps + 1))
@@ -92,12 +92,12 @@ def taught(
 
 
 def _batches(lesson: Lesson, outcome: str, random: np.random.Generator) -> Callable[[], tuple[Any, ...]]:
-    truth, pairs, members = lesson.truth[outcome], np.float32(lesson.weights(outcome)), lesson.groups.shape[1]
+    truth, pairs, members = lesson.truth[outcome], single(lesson.weights(outcome)), lesson.groups.shape[1]
     totals = truth.sum(axis=1)
     levels = _LEVEL / (0.5 * totals + 0.5 * totals.mean() + 0.1 * _SMALL_LOAD)
 
     def signs(errors: Floats) -> Floats:
-        return np.sign(errors.sum(axis=-1, keepdims=True)) + np.float32(_BY_PERIOD) * np.sign(errors)
+        return np.sign(errors.sum(axis=-1, keepdims=True)) + single(_BY_PERIOD) * np.sign(errors)
 
     def batch() -> tuple[Any, ...]:
         chosen = random.integers(len(pairs), size=_ROWS // members)
@@ -139,5 +139,5 @@ def _programs(balance: Balance, known: frozenset[str]) -> tuple[Program, Program
     seed = tape.call(lambda slope, values: slope(values), tape.input("slope"), estimate)
     targets = nodes.recorded(tape, _free(balance))
     adjoints = Slopes(tape, chords=False).pull({estimate: seed}, targets)
-    tape.constants = {slot: np.float32(value) for slot, value in tape.constants.items()}  # twice as quick
+    tape.constants = {slot: single(value) for slot, value in tape.constants.items()}  # twice as quick
     return tape.program([estimate]), tape.program([adjoints[slot] for slot in targets])

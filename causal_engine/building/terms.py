@@ -63,8 +63,7 @@ FLOWS = {
 }
 #: The sun's flows follow: mornings, afternoons and the days before, through windows, walls and the roof.
 _SUN_SIZES = ["1 / floor_area", f"wall_rate * unshaded * {_SOL_AIR}", f"roof_rate * {_SOL_AIR}"]
-#: By load, each term's weight in a steady balance of the gains.
-STEADY = {load: np.array([flow.real for flow in flows] + [1, 1, 0] * 3, float) for load, flows in FLOWS.items()}
+SUN_STEADY = [1.0, 1.0, 0.0] * 3
 
 #: What the building's character is made of. The first are taken as logarithms.
 _LOGGED = ["loss_rate", "heat_capacity / floor_area", "wind_exposure", "gain_rate + sun_rate"]
@@ -123,7 +122,7 @@ def add_terms(nodes: Nodes) -> None:
     nodes.detail("loss_rate", "Heat loss per m² of floor", "W/m²K", losses)
     films = "window_rate * window_conduction / (window_area + 1e-6) + wall_rate * wall_conduction / (wall_area + 1)"
     nodes.detail("film_rate", "Heat loss that the wind changes", "W/m²K", f"({films}) * sqrt(wind_exposure) * 0.02")
-    seen = "(sky_window_area + 1e-6) / (window_area * sky_share + 1e-6)"
+    seen = "(sky_window_area + 0.01) / (window_area * sky_share + 0.01)"
     nodes.detail("window_sky", "What the overhangs leave of the windows' sky", "", seen)
     nodes.detail("unshaded", "What they leave of the walls'", "", f"{1 - _WALL_SHADE} + {_WALL_SHADE} * window_sky")
     stored = "heat_capacity / floor_area"
@@ -137,7 +136,9 @@ def add_terms(nodes: Nodes) -> None:
     for load in LOADS:
         nodes.profile(f"{load}_drivers", "What drives each flow")
         nodes.profile(f"{load}_indoors", "What the set point takes from that")
-        flows = f"join({load}_drivers - {load}_setpoint * {load}_indoors, solar_gain, wall_sun, roof_sun)"
-        nodes.profile(f"{load}_flows", "Each flow for a unit of its size", flows)
-        sizes = [flow.size for flow in FLOWS[load]] + [size for size in _SUN_SIZES for _ in range(3)]
-        nodes.profile(f"{load}_sizes", "The size of each flow", f"join({', '.join(sizes)})")
+        nodes.profile(f"{load}_sizes", "The size of each flow", f"join({', '.join(f.size for f in FLOWS[load])})")
+    nodes.profile(
+        "sun_flows", "The sun through the windows, and on walls and roof", "join(solar_gain, wall_sun, roof_sun)"
+    )
+    sizes = ", ".join(size for size in _SUN_SIZES for _ in range(3))
+    nodes.profile("sun_sizes", "The size of each", f"join({sizes})")

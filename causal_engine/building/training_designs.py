@@ -7,7 +7,7 @@ from .energyplus.runner import packaged_weather
 from .inputs import LEVERS
 from .sampling import Design, paired_designs
 
-GROUPS, MEMBERS = 450, 3
+GROUPS, MEMBERS = 320, 3
 TWIN_GROUPS, TWIN_MEMBERS = 5760, 6
 #: Levers whose effect on one of the loads is small, or changes its sign through the year, get twice the pairs.
 _SUBTLE = ("orientation", "thermal_mass", "u_roof", "u_wall", "heating_setpoint", "cooling_setpoint", "u_window")

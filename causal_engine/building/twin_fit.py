@@ -1,6 +1,6 @@
 """Fitting the constants of the hourly twin to EnergyPlus runs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -50,7 +50,7 @@ def fitted_constants(
     return constants(moves)
 
 
-def _weighted(lesson: Lesson, errors: dict[str, Floats]) -> Floats:
+def _weighted(lesson: Lesson, errors: Mapping[str, Floats]) -> Floats:
     """Of the levels and of the effects, by period and over the year."""
     parts = []
     for name, values in errors.items():

@@ -71,7 +71,7 @@ _VECTOR_FUNCTIONS: dict[str, tuple[int | None, Any]] = {
     "part": (3, _sized(vectors.part, 2)),
     "positive": (1, _applying(ops.POSITIVE)),
     "product": (3, _sized(vectors.product, 1)),
-    "scaled_rows": (3, _sized(vectors.scaled_rows, 1)),
+    "scaled_columns": (3, _sized(vectors.scaled_columns, 1)),
 }
 _OPERATORS: dict[type, Callable[..., Slot]] = {
     ast.Add: _applying(ops.ADD),

@@ -93,8 +93,8 @@ class Population:
         # The legacy generator's stream is frozen, so a stored study gives the same numbers under any NumPy.
         scores = np.random.RandomState(0).standard_normal((half, width))
         for _ in range(8):
-            if width <= 0.6 * half:
-                scores = np.linalg.solve(np.linalg.cholesky(scores.T @ scores), scores.T).T
+            first = scores[:, : int(0.9 * half)]  # no more than that can be uncorrelated
+            first[:] = np.linalg.solve(np.linalg.cholesky(first.T @ first), first.T).T
             scores = np.sign(scores) * strata[half:][np.abs(scores).argsort(axis=0).argsort(axis=0)]
         return np.concatenate([scores, -scores])
 

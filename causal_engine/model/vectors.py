@@ -98,14 +98,14 @@ def product(inner: int) -> Op:
 
 
 @cache
-def scaled_rows(count: int) -> Op:
-    """Each of a matrix's `count` rows times one number of a vector."""
+def scaled_columns(count: int) -> Op:
+    """Each of a matrix's `count` columns times one number of a vector."""
 
     def value(matrix: Any, factors: Any) -> Any:
-        return _flat(_matrix(matrix, count, -1) * factors[..., None])
+        return _flat(_matrix(matrix, -1, count) * factors[..., None, :])
 
     def to_factors(adjoint: Any, matrix: Any) -> Any:
-        return np.einsum("...ij,...ij->...i", _matrix(adjoint, count, -1), _matrix(matrix, count, -1))
+        return np.einsum("...ij,...ij->...j", _matrix(adjoint, -1, count), _matrix(matrix, -1, count))
 
     def pull(slopes: Slopes, adjoint: Slot, result: Slot, arguments: Arguments, k: int) -> Slot:
         return slopes.tape.call(to_factors if k else value, adjoint, slopes.middle(arguments[1 - k]), wide=True)

@@ -31,6 +31,7 @@ class Shape(NamedTuple):
     outcomes: tuple[str, ...]
     mode: Mode
     presets: tuple[int, ...] = ()  # the levels of the categories that choose what undecided inputs are drawn from
+    scope: int | None = None  # which of a user's own batches of runs adds to the data
 
 
 @dataclass(slots=True)
@@ -44,13 +45,15 @@ class Question:
     assumptions: list[str] = field(default_factory=list)
     preset: str = ""  # the name of the ranges that undecided inputs are drawn from
     presets: tuple[int, ...] = ()  # as in `Shape`
+    scope: int | None = None
     opened: frozenset[str] = frozenset()  # inputs that are to stay undecided, even if they have a default
     #: By learned variable, a factor on its intervals, in a setting that is less well known than usual, or better.
     widening: Mapping[str, float] = field(default_factory=dict)
 
     def shape(self, mode: Mode = "paths") -> Shape:
         changes = [(name, before is not None, after is not None) for name, (before, after) in self.changes.items()]
-        return Shape(frozenset(self.given), frozenset(changes), self.hold, self.outcomes, mode, self.presets)
+        given = frozenset(self.given)
+        return Shape(given, frozenset(changes), self.hold, self.outcomes, mode, self.presets, self.scope)
 
 
 def read_design(model: Model, given: Any, outcomes: Any) -> Question:

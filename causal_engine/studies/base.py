@@ -40,8 +40,8 @@ class Holding:
         #: Changes whenever any answer could, and is named in every answer.
         self.version = storage.fingerprint(contents)
         self._site = Site(contents.model, **contents.site) if contents.site else None
-        model_in = self._site.model_in if self._site else lambda presets: contents.model
-        self._plan = lru_cache(_PLANS_KEPT)(lambda shape: Plan(model_in(shape.presets), shape))
+        model_in = self._site.model_in if self._site else lambda presets, scope: contents.model
+        self._plan = lru_cache(_PLANS_KEPT)(lambda shape: Plan(model_in(shape.presets, shape.scope), shape))
         self._usable_levers = lru_cache(_PLANS_KEPT)(partial(levers.usable, contents.model))
         self._phase: Phase | None = None
 
