@@ -5,7 +5,7 @@ share most of it, so a small change has a small interval.
 """
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -75,10 +75,10 @@ def calibrated(outcome: str, lesson: "Lesson", held_out: Floats, kinds: Flags) -
     return node, max(other / cover, 1.0)
 
 
-def narrowing(node: Learned, outcome: str, lesson: "Lesson", held_out: Floats) -> float:
-    """The factor on a node's intervals with which they cover 90% of a lesson's pairs."""
-    spreads = _spreads(node.surface, lesson, held_out, _inputs(lesson, held_out))
-    return float(np.quantile(pair_errors(lesson, outcome, held_out) / (spreads + 1e-9), 0.9)) / NORMAL_90
+def narrowing(node: Learned, outcome: str, lesson: "Lesson", estimates: Floats, among: Any = ...) -> float:
+    """The factor on a node's intervals with which they cover 90% of a lesson's pairs, or of some of them."""
+    spreads = _spreads(node.surface, lesson, estimates, _inputs(lesson, estimates))
+    return float(np.quantile((pair_errors(lesson, outcome, estimates) / (spreads + 1e-9))[among], 0.9)) / NORMAL_90
 
 
 def pair_errors(lesson: "Lesson", outcome: str, estimates: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """Designs with their loads, in groups whose differences are the effects to get right."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -12,6 +12,7 @@ from .hourly import Constants
 from .loads import LOADS, PEAKS, Loads
 
 _FAINTEST = 0.005  # no lever counts as weaker than this share of the mean effect
+_BY_AREA, _BY_LOAD, _SMALL_LOAD = 0.3, 0.5, 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,23 +46,21 @@ class Lesson:
         levers = np.unique(list(varied), return_inverse=True)[1][groups[:, 1:]]
         return cls(examples, outcomes_of(examples, days, peaks), groups, levers)
 
-    def only(self, kept: Integers) -> Self:
-        """Some of the groups."""
-        return replace(self, groups=self.groups[kept], levers=self.levers[kept])
-
-    def regrouped(self, groups: Integers) -> Self:
-        """For designs that differ in many levers at once."""
-        return replace(self, groups=groups, levers=np.zeros_like(groups[:, 1:]))
-
     def effects(self, values: Floats) -> Floats:
         """From a value for each design to one for each (group, variant)."""
         return values[self.groups[:, 1:]] - values[self.groups[:, :1]]
 
+    def importance(self, outcome: str) -> Floats:
+        """Of each design's error per m². It matters more where the load is small, or the building is large."""
+        levels, areas = self.truth[outcome].sum(axis=1), self.examples.nodes["floor_area"]
+        return (areas / np.median(areas)) ** _BY_AREA / (levels / (levels.mean() + 1e-9) + _SMALL_LOAD) ** _BY_LOAD
+
     def weights(self, outcome: str) -> Floats:
         """(group, variant): so that every lever counts alike, however weak it is."""
-        sizes, levers = np.abs(self.effects(self.truth[outcome].sum(axis=1))), self.levers.ravel()
+        importance, levers = self.importance(outcome)[self.groups[:, :1]], self.levers.ravel()
+        sizes = importance * np.abs(self.effects(self.truth[outcome].sum(axis=1)))
         typical = np.bincount(levers, sizes.ravel()) / np.maximum(np.bincount(levers), 1)
-        return 1 / (typical[self.levers] + _FAINTEST * sizes.mean() + 1e-3)
+        return importance / (typical[self.levers] + _FAINTEST * sizes.mean() + 1e-3)
 
 
 def outcomes_of(examples: Examples, days: Floats, peaks: Floats) -> dict[str, Floats]:

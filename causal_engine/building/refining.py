@@ -1,17 +1,19 @@
 """Fitting the starter to a user's own runs, for their massing and site.
 
 It goes the way that made the starter: the runs calibrate the hourly twin, which then gives many lessons on this one
-building; and last, the balance learns from both.
+building. What the twin still misses of the runs is added to those lessons.
 """
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from .. import storage
-from ..arrays import Floats, single
+from ..arrays import single
 from ..errors import BadInput, shown
 from ..model.learned import Learned
 from ..model.scm import Model
@@ -21,6 +23,7 @@ from .climate import Climate
 from .doubts import narrowing
 from .examples import Examples
 from .facts import climate_facts
+from .gaps import Gap
 from .geometry.massing import Massing
 from .hourly import Constants
 from .inputs import LEVERS
@@ -30,22 +33,20 @@ from .presets import Ranges
 from .runs import with_simulations
 from .sampling import Design, moved, some_levers
 from .scope import Scope
-from .teaching import Pupil, Weights, taught
+from .teaching import Pupil, taught
 from .training_designs import TWIN_MEMBERS
 from .twin_fit import fitted_constants
 
 Progress = Callable[[float, str], None]
 
 _SIZES = ("floors", "floor_height", "footprint_area")
-_FULL_EFFORT = 64  # runs
+_FULL_EFFORT, _LEAST_EFFORT = 64, 0.15  # runs, and the share of that effort which even one run gets
 _MOST_KEPT = 512  # of a scope's runs: the latest
 _FEWEST_TO_CALIBRATE = 16  # runs: fewer neither move the twin nor narrow an interval
 _TRUST = 5.0
 _TWIN_GROUPS, _FAR_SHARE = 640, 0.25
-_FIRST_STEPS, _FIRST_RATE = 8000, 0.002
-_LAST_STEPS, _LAST_RATE = 500, 0.0003
-_PEAK_EFFORT = 0.4
-_FOLDS = 4
+_STEPS, _PEAK_STEPS, _RATE = 12_000, 4000, 0.002
+_CALIBRATING, _FILLING = "Calibrating the physics", "Filling in between the runs"
 _NARROWEST = 0.3
 
 
@@ -109,61 +110,48 @@ def _fitted(
     scope: Scope, own: list[Simulation], climate: Climate, site: dict[str, Any], model: Model, tell: Progress
 ) -> Scope:
     """Always from the shipped weights, so the order in which runs were added does not matter."""
-    count, random = len(scope), np.random.default_rng(0)
-    effort = min(max(count / _FULL_EFFORT, 0.1), 1)
-    nodes = {name: single(values) for name, values in scope.runs.items() if name not in ("days", "peaks")}
-    examples = Examples(nodes, [climate], np.zeros(count, dtype=int))
-    loads = list(map(Loads, scope.runs["days"], scope.runs["peaks"]))
-    simulated = Lesson.by_energyplus(examples, loads, _neighbours(nodes, np.arange(count)), [""] * count)
-
-    constants = Constants._make(site["constants"])
+    count, effort = len(scope), min(max(len(scope) / _FULL_EFFORT, _LEAST_EFFORT), 1)
+    simulated, constants = _lesson(scope.runs, climate), Constants._make(site["constants"])
     if count >= _FEWEST_TO_CALIBRATE:
-        latest = np.arange(count)[-_FULL_EFFORT:]
-        some = Lesson.by_energyplus(
-            examples.taken(latest), loads[-_FULL_EFFORT:], _neighbours(nodes, latest) - latest[0], [""] * len(latest)
-        )
-        constants = fitted_constants(
-            some, constants, _TRUST, lambda share: tell(0.3 * share, "Calibrating the physics")
-        )
-    designs = list(_twin_designs(own, scope.spans, round(_TWIN_GROUPS * effort), random))
-    many = Examples.of((massing, design, climate) for massing, design in designs)
-    mimicked = Lesson.by_twin(
-        many,
-        constants,
-        TWIN_MEMBERS,
-        (d["varied"] for _, d in designs),
-        lambda share: tell(0.35 + 0.25 * share, "Filling in between the runs"),
-    )
+        latest = _lesson({name: values[-_FULL_EFFORT:] for name, values in scope.runs.items()}, climate)
+        constants = fitted_constants(latest, constants, _TRUST, lambda share: tell(0.25 * share, _CALIBRATING))
+    designs = list(_twin_designs(own, scope.spans, round(_TWIN_GROUPS * effort), np.random.default_rng(0)))
+    many, varied = Examples.of((massing, d, climate) for massing, d in designs), [d["varied"] for _, d in designs]
+    mimicked = Lesson.by_twin(many, constants, TWIN_MEMBERS, varied, lambda share: tell(0.3 + 0.3 * share, _FILLING))
+    twin_on_own = Lesson.by_twin(simulated.examples, constants, 1, [""] * count).truth
+    is_near = np.array([name in LEVERS for name in varied])[mimicked.groups[:, 1:]]
 
     weights, factors = site["weights"] | {"optics_weights": np.array(constants.optics)}, {}
     for k, balance in enumerate(BALANCES):
-        name, steps = balance.outcome, effort * (_PEAK_EFFORT if balance.is_peak else 1)
+        name, steps = balance.outcome, round(effort * (_PEAK_STEPS if balance.is_peak else _STEPS))
         tell(0.6 + 0.4 * k / len(BALANCES), f"Fitting {model.labels[name].lower()}")
-        pupil, replayed = Pupil(balance, examples, weights), (Pupil(balance, many, weights), mimicked, 1.0)
-        first = taught(weights, [replayed], round(_FIRST_STEPS * steps), _FIRST_RATE * effort**2)
-
-        def on(rows: Any, first: Weights = first, pupil: Pupil = pupil, replayed: Any = replayed) -> Weights:
-            lesson = simulated.regrouped(_neighbours(nodes, rows))
-            return taught(first, [(pupil, lesson, 1.0), replayed], round(_LAST_STEPS * effort**0.5), _LAST_RATE)
-
-        weights, node = on(np.arange(count)), model.mechanisms[name]
+        gap = Gap(name, mimicked, simulated, twin_on_own[name].sum(axis=1))
+        lesson, pupil = replace(mimicked, truth={name: gap.closed()}), Pupil(balance, many, weights)
+        weights, node = taught(weights, pupil, lesson, steps, _RATE * effort), model.mechanisms[name]
         if count >= _FEWEST_TO_CALIBRATE and isinstance(node, Learned):
-            held_out, folds = np.empty(count), np.arange(count) % _FOLDS
-            for fold in range(_FOLDS):
-                held_out[folds == fold] = pupil.estimates(on(np.flatnonzero(folds != fold)))[folds == fold]
-            factors[name] = max(narrowing(node, name, simulated, held_out), _NARROWEST)
-    seen = nodes | climate_facts(climate)
+            # The twin misses EnergyPlus, and the balance misses the twin.
+            misses = (
+                narrowing(node, name, simulated, gap.held_out()),
+                narrowing(node, name, lesson, pupil.estimates(weights), is_near),
+            )
+            factors[name] = max(math.hypot(*misses), _NARROWEST)
+    seen = scope.runs | climate_facts(climate)
     reached = {name: np.r_[span, seen.get(name, span)] for name, span in model.ranges.items()}
     ranges = {name: (float(values.min()), float(values.max())) for name, values in reached.items()}
     return replace(scope, ranges=ranges, weights=weights, narrowing=factors)
 
 
-def _neighbours(nodes: dict[str, Floats], rows: Any) -> Any:
-    """Groups of each run and the three that are most like it."""
-    levers = np.column_stack([nodes[name][rows] for name in LEVERS])
+def _lesson(runs: dict[str, Any], climate: Climate) -> Lesson:
+    """Each run is grouped with the three that are most like it."""
+    nodes = {name: single(values) for name, values in runs.items() if name not in ("days", "peaks")}
+    levers, count = np.column_stack([runs[name] for name in LEVERS]), len(runs["days"])
     places = levers / (levers.std(axis=0) + 1e-6 * np.abs(levers).max(axis=0) + 1e-9)
-    nearest = ((places[:, None] - places) ** 2).sum(axis=2).argsort(axis=1, kind="stable")
-    return rows[nearest[:, np.arange(4).clip(max=len(rows) - 1)]]
+    nearest = cdist(places, places).argsort(axis=1, kind="stable")[:, np.arange(4).clip(max=count - 1)]
+    examples, loads = (
+        Examples(nodes, [climate], np.zeros(count, dtype=int)),
+        list(map(Loads, runs["days"], runs["peaks"])),
+    )
+    return Lesson.by_energyplus(examples, loads, nearest, [""] * count)
 
 
 def _twin_designs(

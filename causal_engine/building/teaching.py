@@ -1,7 +1,7 @@
 """Fitting a balance's weights to lessons, by Adam's descent on the absolute errors of effects and levels."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, reduce
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -19,10 +19,9 @@ from .nodes import Nodes
 
 Weights = dict[str, Floats]
 
-_ROWS = 192  # in a step, from each lesson
+_ROWS = 192  # in a step
 _BY_PERIOD = 0.5  # what errors in single periods count for, against their sum's
 _LEVEL = 2.0  # what a level's relative error counts for, against an effect's
-_SMALL_LOAD = 10.0  # per m²
 _FIXED = ("day_weights", "day_ones", "corners")
 
 
@@ -71,19 +70,15 @@ def usual_character(examples: Examples, optics: Sequence[float]) -> Weights:
     return {"optics_weights": np.array(optics), "character_shift": shift, "character_scale": scale}
 
 
-def taught(
-    weights: Weights, lessons: Sequence[tuple[Pupil, Lesson, float]], steps: int, rate: float, decay: float = 0.0
-) -> Weights:
-    """Each lesson comes with its pupil, and with how much it counts. `decay` draws weights to their start."""
-    balance, random = lessons[0][0].balance, np.random.default_rng(0)
-    names = _free(balance)
+def taught(weights: Weights, pupil: Pupil, lesson: Lesson, steps: int, rate: float, decay: float = 0.0) -> Weights:
+    """The pupil must be on the lesson's examples. `decay` draws the weights to where they started."""
+    names, batch = _free(pupil.balance), _batches(lesson, pupil.balance.outcome, np.random.default_rng(0))
     flat = np.concatenate([weights[name] for name in names]).astype(np.float32)
     views = np.split(flat, np.cumsum([len(weights[name]) for name in names[:-1]]))
     current = {name: single(value) for name, value in weights.items()} | dict(zip(names, views, strict=True))
-    batches = [(pupil, _batches(lesson, balance.outcome, random), share) for pupil, lesson, share in lessons]
     mean, square, start = np.zeros_like(flat), np.zeros_like(flat), flat.copy()
     for step in range(1, steps + 1):
-        gradient = reduce(np.add, (share * pupil.gradient(current, *batch()) for pupil, batch, share in batches))
+        gradient = pupil.gradient(current, *batch())
         mean += 0.1 * (gradient - mean)
         square += max(0.005, 1 / step) * (gradient * gradient - square)
         pace = rate * min(step / 100, 1) * (1 - step / (steps + 1))
@@ -93,8 +88,8 @@ def taught(
 
 def _batches(lesson: Lesson, outcome: str, random: np.random.Generator) -> Callable[[], tuple[Any, ...]]:
     truth, pairs, members = lesson.truth[outcome], single(lesson.weights(outcome)), lesson.groups.shape[1]
-    totals = truth.sum(axis=1)
-    levels = _LEVEL / (0.5 * totals + 0.5 * totals.mean() + 0.1 * _SMALL_LOAD)
+    importance = lesson.importance(outcome)
+    levels = single(_LEVEL * importance / (np.mean(importance * truth.sum(axis=1)) + 0.1))
 
     def signs(errors: Floats) -> Floats:
         return np.sign(errors.sum(axis=-1, keepdims=True)) + single(_BY_PERIOD) * np.sign(errors)
