@@ -54,7 +54,7 @@ def _distances(table: pd.DataFrame, truth: list[Edge], **options: Any) -> dict[s
     for method in ("ges", "dges"):
         try:
             found[method] = distance(truth, *reference(method, table))
-        except (np.linalg.LinAlgError, ValueError):
+        except np.linalg.LinAlgError, ValueError:
             found[method] = np.nan
     return row | found | {"ratio": round(found["Katydid"] / np.fmin(found["ges"], found["dges"]), 2)}
 

@@ -11,11 +11,9 @@ import threading
 import time
 import weakref
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from .errors import KatydidError
-
-T = TypeVar("T")
 
 _START_SECONDS = 60
 _WATCH_SECONDS = 0.05
@@ -32,7 +30,7 @@ class KeptApart:
         self._process: subprocess.Popen[bytes] | None = None
         self._stop: Callable[[], Any] = lambda: None
 
-    def run(
+    def run[T](
         self,
         function: Callable[..., T],
         *arguments: Any,
@@ -109,7 +107,7 @@ class KeptApart:
             done.set()
 
 
-def run_apart(function: Callable[..., T], *arguments: Any, seconds: float, failure: KatydidError) -> T:
+def run_apart[T](function: Callable[..., T], *arguments: Any, seconds: float, failure: KatydidError) -> T:
     """One call in a process that then ends."""
     with contextlib.closing(KeptApart()) as apart:
         return apart.run(function, *arguments, seconds=seconds, failure=failure)

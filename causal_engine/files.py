@@ -47,6 +47,6 @@ def stamp(path: str | Path) -> tuple[int, ...] | None:
     """What changes whenever a file does, or None if there is no file."""
     try:
         status = os.stat(path)  # noqa: PTH116 (twice as quick, and on the live path)
-    except (OSError, ValueError):  # reading it then says why
+    except OSError, ValueError:  # reading it then says why
         return None
     return status.st_mtime_ns, status.st_size, status.st_ino

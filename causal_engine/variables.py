@@ -70,7 +70,7 @@ class Variable:
             if type(value) is not float and not (self.is_yes_no if is_switch else isinstance(value, Real | str)):
                 raise TypeError
             number = float(value)  # type: ignore[arg-type]
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             number = self._number(value, field) if isinstance(value, str) else math.nan
         least, most = self.domain
         if not (least <= number <= most and abs(number) < LARGEST) or (self.kind == "count" and number % 1):

@@ -39,14 +39,15 @@ set "UV_SYSTEM_CERTS=1"
 if not defined UV_CACHE_DIR set "UV_CACHE_DIR=%private%\cache"
 if not defined UV_PYTHON_PREFERENCE set "UV_PYTHON_PREFERENCE=only-managed"
 rem The x86-64 build, also on ARM, because some libraries have no other.
-if not defined UV_PYTHON set "UV_PYTHON=cpython-3.12-windows-x86_64-none"
-if not exist "%python%" "%uv%" venv --clear --no-project --python "%UV_PYTHON%" "%private%\engine"
-if not exist "%python%" goto no_download
+if not defined UV_PYTHON set "UV_PYTHON=cpython-3.14-windows-x86_64-none"
 rem Windows cannot replace the libraries of a running server.
 "%python%" -P -m katydid_server stop >nul 2>&1
+"%python%" -c "import sys; sys.exit(14 > sys.version_info.minor)" >nul 2>&1
+if not "%errorlevel%"=="0" "%uv%" venv --clear --no-project --python "%UV_PYTHON%" "%private%\engine"
+if not exist "%python%" goto no_download
 echo Installing Katydid's engine...
 pushd "%download%"
-"%uv%" pip install --python "%python%" --reinstall-package katydid .
+"%uv%" pip install --python "%python%" --reinstall-package katydid ".[dowhy]"
 set "failed=%errorlevel%"
 popd
 if not "%failed%"=="0" goto no_download

@@ -6,6 +6,7 @@ download=$(cd "$(dirname "$0")/.." && pwd)
 home=${KATYDID_HOME:-$HOME/.katydid}
 private=$home/private
 python=$private/engine/bin/python
+is_current="import sys; sys.exit(sys.version_info.minor < 14)"
 unset PYTHONHOME PYTHONPATH
 
 fail() {
@@ -28,10 +29,11 @@ install() {
   fi
   export UV_PYTHON_INSTALL_DIR="$private/python" UV_CACHE_DIR="${UV_CACHE_DIR:-$private/cache}"
   export UV_PYTHON_PREFERENCE="${UV_PYTHON_PREFERENCE:-only-managed}" UV_SYSTEM_CERTS=1
-  [ -x "$python" ] || "$uv" venv --clear --no-project --python "${UV_PYTHON:-3.12}" "$private/engine" ||
+  "$python" -c "$is_current" 2>/dev/null ||
+    "$uv" venv --clear --no-project --python "${UV_PYTHON:-3.14}" "$private/engine" ||
     fail "Python could not be set up. Check the internet connection, and try again."
   echo "Installing Katydid's engine..."
-  (cd "$download" && "$uv" pip install --python "$python" --reinstall-package katydid .) ||
+  (cd "$download" && "$uv" pip install --python "$python" --reinstall-package katydid ".[dowhy]") ||
     fail "The engine could not be installed. Check the internet connection and the free disk space, and try again."
   katydid install "$@"
   katydid doctor

@@ -149,7 +149,7 @@ def _lesson(runs: dict[str, Any], climate: Climate) -> Lesson:
     nearest = cdist(places, places).argsort(axis=1, kind="stable")[:, np.arange(4).clip(max=count - 1)]
     examples, loads = (
         Examples(nodes, [climate], np.zeros(count, dtype=int)),
-        list(map(Loads, runs["days"], runs["peaks"])),
+        list(map(Loads, runs["days"], runs["peaks"], strict=True)),
     )
     return Lesson.by_energyplus(examples, loads, nearest, [""] * count)
 

@@ -26,7 +26,7 @@ def write_runs(file: Path, loads: list[Loads]) -> None:
 
 def read_runs(file: Path) -> list[Loads]:
     with np.load(file) as stored:
-        return list(map(Loads, stored["shares"] * stored["highest"], stored["peaks"]))
+        return list(map(Loads, stored["shares"] * stored["highest"], stored["peaks"], strict=True))
 
 
 def write_climates(folder: Path) -> None:

@@ -135,7 +135,7 @@ def _year_of(lines: list[tuple[int, bytes]]) -> list[list[str]]:
             raise _bad(f"is damaged: line {number:,} has {len(cells)} values, not {usual}. Download it again.")
         try:
             start = datetime(2000, int(cells[1]), int(cells[2]), int(cells[3]) - 1)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             when = shown(",".join(cells[1:4]))
             raise _bad(f"is damaged: line {number:,} has {when} for a month, a day and an hour from 1 to 24.") from None
         if (start.month, start.day) != (2, 29):

@@ -3,7 +3,6 @@
 Several changes, or a change with something held, take one regression for each variable that is set (`graph/steps.py`).
 """
 
-import warnings
 from collections.abc import Iterable, Mapping
 from statistics import NormalDist
 from typing import Any, NamedTuple
@@ -18,6 +17,7 @@ from ..graph.dag import Graph
 from ..graph.steps import DOES_NOT_APPLY, steps
 from ..variables import Variable
 from .opinion import SecondOpinion
+from .with_dowhy import dowhy_contained
 
 _SPARE_RUNS = 5  # beyond one for each coefficient
 _TIED = 1e-4  # the share of a variable's spread that must be its own
@@ -199,11 +199,10 @@ def _follows(values: Floats, others: Floats) -> bool:
 
 def _fitted(outcome: Floats, terms: Floats, covariates: Floats, earlier: list[_Fit]) -> _Fit:
     """DoWhy sees plain numbers under names of our own."""
-    with warnings.catch_warnings(action="ignore"):
+    with dowhy_contained():
         from dowhy.causal_estimators.linear_regression_estimator import LinearRegressionEstimator
         from dowhy.causal_identifier import IdentifiedEstimand
 
-        warnings.simplefilter("ignore")  # again, as importing statsmodels turns its own back on
         causes, held = pd.DataFrame(terms).add_prefix("cause"), pd.DataFrame(covariates).add_prefix("held")
         table = pd.concat([causes, held], axis=1).assign(outcome=outcome)
         estimand = IdentifiedEstimand(

@@ -50,7 +50,7 @@ class _Columns:
         gaps = [float(_LEAST_GAP)] * len(self._widths)
         for (x, y), (_, next_y) in (step for link in links for step in pairwise(link.route)):
             gaps[int(x)] = min(max(gaps[int(x)], _GAP_PER_ROW * abs(next_y - y)), _MOST_GAP)
-        self._lefts = list(accumulate(map(add, self._widths, gaps), initial=float(_MARGIN)))
+        self._lefts = list(accumulate(map(add, self._widths, gaps, strict=True), initial=float(_MARGIN)))
         self.end = self._lefts[-1] - gaps[-1]
 
     def x(self, layer: float, across: float = 0.5) -> float:

@@ -104,7 +104,7 @@ class Formula:
         source = _NAME.sub(self._stand_in, text)
         try:
             self._tree = ast.parse(" ".join(source.split()), mode="eval").body
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
+        except SyntaxError, ValueError, RecursionError, MemoryError:
             raise self._bad("is not arithmetic. Put names with spaces or signs in `backticks`.") from None
         self.parents = tuple(self._names.values())
         tape = Tape()

@@ -115,7 +115,7 @@ class Worlds:
     def _share_of_fact(self, name: str, by_level: list[Slot]) -> Slot:
         tape, fact = self.tape, self.actual[name]
         agrees = [tape.apply(ops.indicator(level), fact) for level in range(len(by_level))]
-        return ops.total(tape, map(partial(tape.apply, ops.MULTIPLY), agrees, by_level))
+        return ops.total(tape, map(partial(tape.apply, ops.MULTIPLY), agrees, by_level, strict=True))
 
     def _mechanism(self, name: str, parents: World, residual: Slot | None) -> Slot:
         mechanism = self.model.mechanisms[name]

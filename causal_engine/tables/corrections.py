@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from ..errors import BadInput, shown, suggestion
 from ..quantities import typed
@@ -11,7 +11,6 @@ from ..variables import Kind
 from .names import tidy
 from .reading import Role
 
-T = TypeVar("T")
 _ROLES: dict[str, Role] = {"input": "input", "in": "input", "outcome": "outcome", "out": "outcome", "output": "outcome"}
 _ROLES |= {"other": "other", "set aside": "set aside", "ignore": "set aside"}
 _TYPES: dict[str, Kind] = {"number": "number", "count": "count", "category": "category"}
@@ -47,7 +46,7 @@ def correction(column: str, stated: Any) -> Correction:
     return made
 
 
-def _choice(word: Any, options: Mapping[str, T], what: str) -> T:
+def _choice[T](word: Any, options: Mapping[str, T], what: str) -> T:
     key = tidy(word).lower().replace("_", " ").replace("-", " ")
     if key not in options:
         raise _bad(f"{shown(word)} is not {what}. {suggestion(key, map(str, options.values()))}")

@@ -114,7 +114,7 @@ def _from_workbook(content: bytes, expected: Collection[str]) -> Sheet:
             return _best_worksheet([sheet for sheet in book.worksheets if sheet.sheet_state == "visible"], expected)
     except BadInput:
         raise
-    except (zipfile.BadZipFile, zlib.error, LookupError, SyntaxError, OSError, ValueError, TypeError):
+    except zipfile.BadZipFile, zlib.error, LookupError, SyntaxError, OSError, ValueError, TypeError:
         raise bad_table("the workbook is damaged, has a password, or is not an .xlsx. Save it again.") from None
 
 

@@ -7,17 +7,16 @@ from collections import OrderedDict
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from causal_engine import Massing, Study
 from causal_engine.building.climate import Climate
 from causal_engine.building.starter import CLIMATES, named_climate
 from causal_engine.errors import listed, shown
 from causal_engine.files import stamp
-from causal_engine.graph.identification import Identification
 
 from .errors import NotUploaded
-from .jobs import Job, Jobs
+from .jobs import Jobs
 from .shelf import STARTER, Shelf
 from .worker import Worker
 
@@ -25,10 +24,8 @@ _BYTES_KEPT = 32_000_000  # of each kind of upload; the least recently used goes
 _UPLOADS_KEPT = 256
 _SITES_KEPT = 8
 
-T = TypeVar("T")
 
-
-class Uploads(Generic[T]):
+class Uploads[T]:
     """Things named by the SHA-256 of the body that they came in."""
 
     def __init__(self, field: str, route: str, otherwise: str = "") -> None:
@@ -95,9 +92,3 @@ class Library:
         return (
             self._at_site(study, weather) if named_climate(weather) else self._at_file(study, weather, stamp(weather))
         )
-
-    def identified(self, job: Job, study: Study, cause: str, effect: str | None, direct: bool) -> Identification:
-        """Hidden causes may call for DoWhy, which is too large to load here."""
-        if study.graph.latent or study.graph.confounded:
-            return self.editor.run(job, Study.identify, study, cause, effect, direct, reports=False)
-        return study.identify(cause, effect, direct)

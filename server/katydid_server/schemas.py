@@ -1,7 +1,7 @@
 """The shapes of requests and replies. Values are checked by the engine, which knows each variable's domain."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, SkipValidation, ValidationError, field_validator
 
@@ -199,11 +199,10 @@ class ErrorReply:
     error: Fault
 
 
-R = TypeVar("R", bound=Request)
 _UNION_MEMBERS = (MassingRequest.__name__, MeshRequest.__name__, "constrained-str")
 
 
-def parsed(kind: type[R], body: bytes) -> R:
+def parsed[R: Request](kind: type[R], body: bytes) -> R:
     try:
         return kind.model_validate_json(body)
     except ValidationError as error:

@@ -4,14 +4,12 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from causal_engine import KatydidError
 from causal_engine.apart import KeptApart
 
 from .jobs import Job, lapsed
-
-T = TypeVar("T")
 
 _MOST_SECONDS = 6 * 3600
 _IDLE_SECONDS = 300
@@ -47,7 +45,7 @@ class Worker:
             self._idle.start()
             self._turn.release()
 
-    def run(self, job: Job, function: Callable[..., T], *arguments: Any, reports: bool = True, **keywords: Any) -> T:
+    def run[T](self, job: Job, function: Callable[..., T], *arguments: Any, reports: bool = True, **keywords: Any) -> T:
         """If it `reports`, the function takes a `progress` keyword."""
         failure = KatydidError(
             "The work stopped without a result, perhaps for lack of memory. Run it from a terminal to see why."

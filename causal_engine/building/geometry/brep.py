@@ -110,7 +110,7 @@ class _Grid:
         return points, which[len(known) :].reshape(-1, 3)
 
     def _at(self, uv: Floats) -> Floats:
-        return coordinates(map(self._face.PointAt, *uv.T.tolist()))
+        return coordinates(map(self._face.PointAt, *uv.T.tolist(), strict=True))
 
     def _in_cells(self, uv: Floats) -> Floats:
         cells = [np.interp(t, lines, np.arange(len(lines))) for t, lines in zip(uv.T, self._lines, strict=True)]

@@ -89,7 +89,7 @@ def triangulated(vertices: Any, faces: Any) -> Mesh:
         else:
             sizes = np.fromiter(map(len, faces), dtype=np.int64)
             corners = np.array(list(chain.from_iterable(faces)))
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise _bad("is not made of [x, y, z] vertices and lists of vertex indices. Check how it is built.") from None
     if not len(sizes) or not points.size:
         raise _bad("is empty. Give a closed solid.")
@@ -127,7 +127,7 @@ def checked_prism(outline: Any, height: Any, holes: Any) -> Mesh:
 
     try:
         rings = [np.array(ring, dtype=float) for ring in (outline, *holes)]
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         rings = [np.empty(0)]
     if not all(r.ndim == 2 and len(r) > 2 and r.shape[1] in (2, 3) and (np.abs(r) < 1e15).all() for r in rings):
         raise BadInput("massing: an outline or hole is not three or more [x, y] corners. Check the plan.", "massing")

@@ -117,5 +117,5 @@ def _meshes(items: Any) -> list[Mesh]:
 def _reading(field: str, wanted: str) -> Iterator[None]:
     try:
         yield
-    except (TypeError, ValueError, KeyError, AttributeError):
+    except TypeError, ValueError, KeyError, AttributeError:
         raise BadInput(f"{field}: an item is not {wanted}.", field) from None

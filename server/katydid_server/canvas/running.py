@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 from causal_engine import BadInput, Study
 from causal_engine.building.energyplus.batch import counted
@@ -17,8 +16,6 @@ from .component import Canvas
 from .derived import cache_file, cached, key_of, require_trust
 from .studies import Chosen, chosen, located
 from .tokens import Token, packed, unpacked
-
-T = TypeVar("T")
 
 FILE = Port("file", "path", "A .katydid file that gathers the runs. Unwired: the refined study is only cached.")
 
@@ -45,7 +42,7 @@ class Switch:
             self._canvas.new_memory = packed("switch", {"branches": self._branches})
 
 
-def followed(canvas: Canvas, key: str, work: Callable[[Job], T], lapses: bool = True) -> T | Pending:
+def followed[T](canvas: Canvas, key: str, work: Callable[[Job], T], lapses: bool = True) -> T | Pending:
     """The work's result, or else its progress, which goes in the caption. Hops keeps every reply, so it waits."""
     result = canvas.library.jobs.follow(_name(key), work, lapses=lapses, waits=not canvas.native)
     if isinstance(result, Pending):

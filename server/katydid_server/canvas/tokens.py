@@ -39,6 +39,6 @@ def unpacked(kind: str, text: Any, field: str, maker: str, **types: Any) -> dict
             content = orjson.loads(zlib.decompressobj().decompress(base64.urlsafe_b64decode(found[2]), MAX_BODY_BYTES))
             if content.keys() == types.keys() and all(isinstance(content[key], types[key]) for key in types):
                 return content
-    except (binascii.Error, zlib.error, orjson.JSONDecodeError, AttributeError):
+    except binascii.Error, zlib.error, orjson.JSONDecodeError, AttributeError:
         pass
     raise BadInput(f"{field}: this is not a {kind}. Wire the {kind} output of {maker} here.", field)

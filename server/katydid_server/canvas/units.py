@@ -3,7 +3,7 @@
 import math
 import re
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from causal_engine import BadInput
 from causal_engine.building.geometry.units import metres_per
@@ -42,8 +42,6 @@ _IP |= {
 _LENGTHS = {0.001: "mm", 0.01: "cm", 0.0254: "in", _FOOT: "ft", 1.0: "m"}
 _WITH_UNIT = re.compile(r"([-+]?[\d.,]+(?:e[-+]?\d+)?)\s*([a-z]+|'|\")", re.IGNORECASE)
 
-M = TypeVar("M", Effect, PerArea, Movement)
-
 
 def number_in(item: Any, field: str) -> float:
     """A number, or text as people type one: 0.4, 0,4 or 40%."""
@@ -55,7 +53,7 @@ def number_in(item: Any, field: str) -> float:
     try:
         if not isinstance(item, bool) and math.isfinite(number := float(text) / share):
             return number
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         pass
     raise BadInput(f"{field}: {shown(item)} is not a number. Give one.", field)
 
@@ -121,7 +119,7 @@ class Units:
     def value(self, number: float, unit: str, difference: bool = False) -> float:
         return in_ip(number, unit, difference) if self.ip else number
 
-    def shown(self, result: M) -> M:
+    def shown[M: (Effect, PerArea, Movement)](self, result: M) -> M:
         """An effect or a movement in the study's units."""
         if not self.ip:
             return result

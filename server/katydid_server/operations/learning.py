@@ -186,7 +186,7 @@ def drawings(library: Library, name: str) -> Drawings:
 def identify(library: Library, name: str, request: IdentifyRequest) -> Identification | Pending:
     """What to hold, and what to leave free, to read an effect from data."""
     study = library.study(name)
-    return library.jobs.start(lambda job: library.identified(job, study, request.cause, request.effect, request.direct))
+    return library.jobs.start(lambda job: study.identify(request.cause, request.effect, request.direct))
 
 
 def _table(library: Library, request: TableRequest) -> Any:

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar, get_type_hints
-
-F = TypeVar("F", bound=Callable[..., Any])
+from typing import Any, get_type_hints
 
 
 @dataclass(frozen=True)
@@ -21,8 +19,8 @@ class Operation:
 OPERATIONS: dict[str, Operation] = {}
 
 
-def operation(method: str, route: str, *, public: bool = False) -> Callable[[F], F]:
-    def declare(run: F) -> F:
+def operation[F: Callable[..., Any]](method: str, route: str, *, public: bool = False) -> Callable[[F], F]:
+    def declare[F: Callable[..., Any]](run: F) -> F:
         OPERATIONS[run.__name__] = Operation(method, route, run, get_type_hints(run), public)
         return run
 

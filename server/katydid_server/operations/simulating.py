@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import Field, SkipValidation
 
@@ -20,7 +20,6 @@ from ..simulating import SCHEDULER, SimulateReply, beside_the_server, simulated
 from .asking import _design
 from .registry import operation
 
-T = TypeVar("T")
 _SAVE_AS = "Leave the study as it is, and keep the refined one under a new name. The starter needs it."
 
 
@@ -97,7 +96,7 @@ def _target(library: Library, name: str, save_as: str | None) -> Path:
     return file
 
 
-def _replaced(
+def _replaced[T](
     library: Library,
     job: Job,
     name: str,

@@ -35,9 +35,9 @@ _NOTHING = Receipt("", "", "", {}, [])
 def read_receipt() -> Receipt | None:
     try:
         return Receipt(**json.loads(_receipt_file().read_text(encoding="utf-8")))
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         message = f"The list of installed files, {_receipt_file()}, cannot be read. Delete it, and install again."
         raise BadInput(message) from None
 

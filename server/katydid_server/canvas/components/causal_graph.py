@@ -63,7 +63,7 @@ def solve(
     nodes, links = picture.pictured(
         graph,
         {name: variable.label for name, variable in shown.model.variables.items()},
-        None if cause is None else canvas.library.identified(canvas.job, shown, cause, outcome, bool(direct)),
+        None if cause is None else shown.identify(cause, outcome, bool(direct)),
         shown.outcomes,
         {(note.cause, note.effect): note.stability for note in notes},
     )

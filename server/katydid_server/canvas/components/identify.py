@@ -35,7 +35,7 @@ def solve(canvas: Canvas, study: Chosen | None, cause: str | None, outcome: str 
     if cause is None:
         raise Unwired("Wire a variable's name to cause. Study lists the names.")
     asked = (study or chosen(canvas)).study
-    found, graph = canvas.library.identified(canvas.job, asked, cause, outcome, bool(direct)), asked.named_graph
+    found, graph = asked.identify(cause, outcome, bool(direct)), asked.named_graph
     sets = found.adjustment_sets
     if found.undecided or not sets:
         canvas.warnings.append(found.advice[0 if found.undecided else 1])
