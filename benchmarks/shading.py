@@ -119,7 +119,7 @@ def _sun(shine: Floats, altitude: Floats, bearings: Floats, shares: Floats) -> t
     """The year's sum, and the directions of hours that are drawn in proportion to their part of it."""
     by_bearing = np.argsort(bearings)
     hours = by_bearing[np.cumsum(shine[by_bearing]).searchsorted(shares * shine.sum())]
-    return shine.sum(), _direction(altitude[hours], bearings[hours])
+    return float(shine.sum()), _direction(altitude[hours], bearings[hours])
 
 
 def _sky_parts(weather: Weather, altitude: Floats, azimuth: Floats) -> tuple[Floats, Floats, Floats]:

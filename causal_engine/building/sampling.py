@@ -51,7 +51,7 @@ def some_levers(random: np.random.Generator) -> Design:
     """Half lie within a preset, and half anywhere in the simulated ranges."""
     use = "housing" if random.random() < 0.45 else "office"
     if random.random() < 0.5:
-        construction = random.choice([*CONSTRUCTIONS, "current practice"]).item()
+        construction = str(random.choice([*CONSTRUCTIONS, "current practice"]))
         bounds = {name: lever.preset for name, lever in LEVERS.items()} | CONSTRUCTIONS[construction] | OCCUPANCIES[use]
     else:
         bounds = {name: lever.simulated for name, lever in LEVERS.items()} | (_HOUSING if use == "housing" else {})

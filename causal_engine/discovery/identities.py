@@ -212,10 +212,10 @@ def _sparse(terms: Floats, target: Floats, barred: Collection[int]) -> list[int]
     if errors @ errors > 0.03**2 * rows:
         return []
     while chosen:
-        basis, triangle = np.linalg.qr(terms[:, chosen])
-        inverse, shares = np.linalg.inv(triangle), basis.T @ target
+        span, triangle = np.linalg.qr(terms[:, chosen])
+        inverse, shares = np.linalg.inv(triangle), span.T @ target
         losses = (inverse @ shares) ** 2 / (inverse**2).sum(axis=1)
-        left = ((target - basis @ shares) ** 2).sum()
+        left = ((target - span @ shares) ** 2).sum()
         if losses.min() > floor + left * max(0.25, 25 / (rows - len(chosen))):
             # Terms that barely show above the rounding are patches on an approximation.
             return sorted(chosen) if losses.min() > 3 * left else []

@@ -92,7 +92,7 @@ class Target:
             whitening = np.linalg.inv(np.linalg.cholesky(overlaps[:, chosen] + 1e-12 * np.eye(len(chosen))))
             known = factor[: len(chosen)] = whitening @ overlaps[:, pool]
             shares = whitening @ self._inner[chosen]
-            inner, own, left = inner - shares @ known, own - (known**2).sum(axis=0), 1 - shares @ shares
+            inner, own, left = inner - shares @ known, own - (known**2).sum(axis=0), float(1 - shares @ shares)
             unpaid[terms.first[chosen]] = unpaid[terms.second[chosen]] = 0
         while len(pool) and len(chosen) < most and left > _EXACT:
             count = len(chosen)

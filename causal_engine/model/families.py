@@ -85,7 +85,7 @@ class Families:
         steps = self._steps(rows) if family == "stepped" else ()
         if family == "stepped" and not steps:
             return None
-        warping = Warping(self._logged + steps, rows.columns, rows.values, self._positive)
+        warping = Warping(self._logged + steps, rows.columns, rows.values, bool(self._positive))
         alike = earlier and [term.parent for term in earlier.form.terms] == [t.parent for t in self._logged + steps]
         start = earlier.settings if earlier and alike else None
         iterations = round(care.iterations * np.clip((care.rows / len(rows)) ** 2, 1, 3))  # fewer rows cost less

@@ -171,12 +171,12 @@ def _no_result(values: Floats) -> int:
 def _gaps(columns: list[Column], keep: Flags) -> dict[str, Flags]:
     """The missing values of each column that is worth the rows it costs."""
     gaps = {column: flags for column in columns if (flags := np.isnan(column.content.values) & keep).any()}
-    shared = np.sum([np.zeros(len(keep)), *gaps.values()], axis=0) > 1
+    shared = sum(gaps.values(), np.zeros(len(keep))) > 1
     has_outcome = any(column.role == "outcome" for column in columns)
     # A run that lacks a needed value is lost anyway. Without named outcomes, so is one that lacks several numbers.
     needed = [flags for column, flags in gaps.items() if column.demanded or column.role != "other"]
     if not has_outcome:
-        needed.append(np.sum([np.zeros(len(keep)), *(f for c, f in gaps.items() if not c.content.levels)], axis=0) > 1)
+        needed.append(sum((f for c, f in gaps.items() if not c.content.levels), np.zeros(len(keep))) > 1)
     left = keep & ~np.any([~keep, *needed], axis=0)
     for column, flags in list(gaps.items()):
         if column.role == "other":

@@ -144,7 +144,7 @@ class _Grid:
             chords = np.diff(points, axis=1)
             normals = np.cross(chords[1:] + chords[:-1], np.diff(points[:, 1:] + points[:, :-1], axis=0))
             turns.append(max(_turn(chords).max(), _turn(normals).max()))
-        return _subdivided(knots, [_chords(turn, steps) for turn in turns])
+        return _subdivided(knots, [_chords(float(turn), steps) for turn in turns])
 
 
 def _pieces(brep: Any, faces: list[Any], curved: list[Any], steps: int) -> list[Mesh]:

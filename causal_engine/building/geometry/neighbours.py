@@ -162,4 +162,4 @@ def _refuse_occupants(context: Context, mesh: Mesh) -> None:
 
 def _centre(corners: Floats) -> Floats:
     sizes = lengths(area_vectors(corners))
-    return sizes @ corners.mean(axis=1) / max(sizes.sum(), 1e-100)
+    return sizes @ corners.mean(axis=1) / max(float(sizes.sum()), 1e-100)

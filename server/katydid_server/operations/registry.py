@@ -20,7 +20,7 @@ OPERATIONS: dict[str, Operation] = {}
 
 
 def operation[F: Callable[..., Any]](method: str, route: str, *, public: bool = False) -> Callable[[F], F]:
-    def declare[F: Callable[..., Any]](run: F) -> F:
+    def declare(run: F) -> F:
         OPERATIONS[run.__name__] = Operation(method, route, run, get_type_hints(run), public)
         return run
 
