@@ -115,6 +115,13 @@ def test_http_refusals(client, context, message):
         client.request("POST", "/v1/massings", json.dumps(body).encode())
 
 
+def test_the_client_sends_the_massings_of_a_ranking(client):
+    designs = {"open": [listed(OPPOSITE)], "terraced": [listed(WEST)]}
+    ranked = {name: {"massing": Upload.massing([listed(HOUSE)], context, north=7)} for name, context in designs.items()}
+    places = client.ask("starter", "rank", designs=ranked, outcome="heating")["places"]
+    assert [place["name"] for place in places] == ["terraced", "open"]
+
+
 def test_components_take_geometry_or_contexts_or_both(client, effect):
     whole, part = (
         first(client.solve("context", trees(geometry=list(map(wired, sizes))))["outputs"], "context")

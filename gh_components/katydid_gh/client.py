@@ -116,16 +116,19 @@ class Client:
 
     def ask(self, study: str, operation: str, **question: Any) -> dict:
         """Any operation on a study. If it becomes a job, this waits for the result."""
-        uploads = {name: value for name, value in question.items() if isinstance(value, Upload)}
-        body = _encoded({**question, **{name: upload.id for name, upload in uploads.items()}})
+        uploads: list[Upload] = []
+        body = _encoded(_with_ids(question, uploads))
         route = f"/v1/studies/{quote(study, safe='')}/{operation}"
         while True:
             try:
                 return self.finished(self.request("POST", route, body))
             except ClientError as error:
-                if error.code != "not_uploaded" or error.field not in uploads:
+                missing = {upload.id: upload for upload in uploads if upload.route.startswith(f"/v1/{error.field}")}
+                if error.code != "not_uploaded" or not missing:
                     raise
-                self.send(uploads.pop(error.field))
+                uploads = [upload for upload in uploads if upload.id not in missing]
+                for upload in missing.values():
+                    self.send(upload)
 
     def finished(self, reply: dict) -> dict:
         """The reply, or the result of the job that it names."""
@@ -271,6 +274,14 @@ def _meshes(items: Union[str, list, None]) -> Optional[list]:
     if items is None or isinstance(items, str):
         return [items] if items else None
     return [item if isinstance(item, str) else dict(zip(("vertices", "faces"), item)) for item in items]
+
+
+def _with_ids(value: Any, uploads: list) -> Any:
+    """With each upload, also in the designs of a comparison or a ranking, as its id. They are added to `uploads`."""
+    if isinstance(value, Upload):
+        uploads.append(value)
+        return value.id
+    return {name: _with_ids(item, uploads) for name, item in value.items()} if isinstance(value, dict) else value
 
 
 def _compact(body: dict) -> bytes:
