@@ -52,7 +52,7 @@ def test_sealing_saves_what_degree_hours_say(journal, starter, epw_files):
 
 def test_an_awkward_massing_is_simulated_as_it_is(journal, starter, awkward, tmp_path):
     change = {"use": "housing", "construction": "passive house", "heating_efficiency": 3}
-    outcomes = ["heating", "cooling", "peak_heating", "electricity", "carbon", "cost"]
+    outcomes = ["heating", "cooling", "peak_heating", "electricity", "carbon", "cost", "daylight_factor"]
     found = starter.verify(change, {"heating_carbon": 0.3}, None, awkward, outcomes, keep=tmp_path / "files é")
     before, after = found.designs
     assert (before["use"], after["use"], after["u_wall"]) == ("office", "housing", 0.12)
@@ -60,6 +60,8 @@ def test_an_awkward_massing_is_simulated_as_it_is(journal, starter, awkward, tmp
     fuel = heating.after / 3 - heating.before / 0.9
     assert found["carbon"].effect == approx(0.3 * fuel + 0.35 * electricity.effect)
     assert found["cost"].effect == approx(0.1 * fuel + 0.25 * electricity.effect)
+    assert found["daylight_factor"].covered is None  # a formula cannot bear itself out
+    assert {x.name: x.after for x in found.follows}["heating_energy"] == approx(heating.after / 3)
     for name in ("heating", "cooling", "peak_heating"):
         assert found[name].before == found.simulations[0].loads.totals[name]
         assert found[name].estimate.before == approx(found[name].before, rel=0.3)

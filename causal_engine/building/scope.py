@@ -14,6 +14,7 @@ from .presets import Ranges
 FORM = ["plan_spread", "party_ratio", "plate_ratio", "roof_ratio", "soffit_ratio"]
 FORM += [f"facade_ratio_{side}" for side in ORIENTATIONS]
 _ROOM = 0.1  # of a lever's range beyond each end, and of a form's measures
+_SAME_SIZE = 2.0  # the factor beyond the runs' floors and footprints at which a massing is another building
 
 
 def form_of(facts: dict[str, Any]) -> Any:
@@ -40,14 +41,22 @@ class Scope:
         room = _ROOM * np.maximum(self.forms[1], 1)
         return use == self.use and bool(((form >= self.forms[0] - room) & (form <= self.forms[1] + room)).all())
 
-    def fits(self, question: Question) -> bool:
-        """Whether its weights are for this building. They hold for any values of the levers."""
+    def fits(self, question: Question, is_drawn: bool) -> bool:
+        """Whether its weights are for this building. They hold for any values of the levers.
+
+        A massing that `is_drawn` needs the size too. Without one, the default box is the same building at any size.
+        """
         reshaped = any(name in FORM and name not in question.followers for name in question.changes)
         return (
             not reshaped
             and "use" not in question.changes
             and self.has_form(question.given["use"], form_of(question.given))
+            and (not is_drawn or all(self._has_size(question, name) for name in ("floors", "footprint_area")))
         )
+
+    def _has_size(self, question: Question, name: str) -> bool:
+        (low, high), sizes = self.spans[name], (question.given[name], *question.changes.get(name, ()))
+        return any(size is not None and low / _SAME_SIZE <= size <= high * _SAME_SIZE for size in sizes)
 
     def holds(self, question: Question, undecided: Ranges) -> bool:
         """Whether the runs surround both sides of the question."""

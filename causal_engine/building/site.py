@@ -1,6 +1,6 @@
 """A building on a site: completing a question with the climate, the defaults and what a massing measures."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
@@ -18,6 +18,7 @@ from .inputs import ALL_LEVERS, LEVERS
 from .measuring import Measurer
 from .presets import PRESETS, Ranges
 from .scope import FORM, Scope, form_of
+from .thermostat import check_question, check_set_points
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -71,9 +72,10 @@ class Site:
     def _box(self) -> dict[str, Any]:
         return {name: np.float64(value) for name, value in box_facts(self.climate).items()}
 
-    def defaults_in(self, presets: tuple[int, ...], stated: Collection[str]) -> dict[str, Any]:
+    def defaults_in(self, presets: tuple[int, ...], stated: Mapping[str, Any]) -> dict[str, Any]:
         """For a table of designs, which has no massing."""
         known = self._defaults | self._box | dict(zip(PRESETS, map(np.float64, presets), strict=False))
+        check_set_points({**known, **stated}, "designs")
         fitting = [scope for scope in self._scopes if scope.has_form(known["use"], form_of(known))]
         return known | (fitting[0].weights if fitting and set(FORM).isdisjoint(stated) else {})
 
@@ -96,10 +98,12 @@ class Site:
         else:
             raise BadInput(f"massing: {shown(massing)} is not a Massing. Make one with Massing.from_3dm.", "massing")
         question.given = defaults | question.given
+        check_question(question)
         self._follow_presets(question)
         if question.outcomes != self._model.outcomes:
             self._name_factors(question, stated)
-        question.scope = next((k for k, scope in enumerate(self._scopes) if scope.fits(question)), None)
+        fitting = (k for k, scope in enumerate(self._scopes) if scope.fits(question, massing is not None))
+        question.scope = next(fitting, None)
         if question.scope is not None:
             question.given |= self._scopes[question.scope].weights
             self.narrow(question, [question.changes])
@@ -116,14 +120,18 @@ class Site:
         question.assumptions = [line for line in question.assumptions if not line.startswith(_REFINED)]
         question.assumptions.append(f"{_REFINED} {len(scope)} EnergyPlus runs of this building{where}")
 
-    def align(self, first: Question, second: Question) -> None:
-        """Two designs share their draws, which they cannot under different presets. Each then takes typical values."""
-        for ranges, one, other in zip(PRESETS.values(), first.presets, second.presets, strict=True):
-            for question, level in ((first, one), (second, other)) if one != other else ():
-                question.given = _typical(ranges[level]) | question.given
-        if first.presets != second.presets:
+    def align(self, first: Question, second: Question, among: Iterable[Question] = ()) -> None:
+        """Two designs share their draws, which they cannot under different presets. Each then takes typical values.
+
+        Those that they are ranked `among` count too, so that a design has one value whichever it is compared with.
+        """
+        designs = [first, second, *among]
+        for k, ranges in enumerate(PRESETS.values()):
+            for question in (first, second) if len({design.presets[k] for design in designs}) > 1 else ():
+                question.given = _typical(ranges[question.presets[k]]) | question.given
+        if len({design.presets for design in designs}) > 1:
             second.assumptions.append("The presets differ, so what they leave undecided takes each one's middle value.")
-        if first.scope != second.scope:  # two fits would differ even where the designs did not
+        if len({design.scope for design in designs}) > 1:  # two fits would differ even where the designs did not
             for question in (first, second):
                 question.given, question.widening, question.scope = question.given | self._weights, {}, None
                 question.assumptions = [line for line in question.assumptions if not line.startswith(_REFINED)]

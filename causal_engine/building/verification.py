@@ -15,7 +15,7 @@ class CheckedEffect(Effect):
     """EnergyPlus's effect. It has no paths, and its interval has no width."""
 
     estimate: Effect | None  # the study's, for the same designs; None where that is too far outside its data
-    covered: bool | None  # whether the estimate's interval holds EnergyPlus's effect
+    covered: bool | None  # whether the estimate's interval holds EnergyPlus's effect; None if there is no check
 
 
 @dataclass(slots=True)
@@ -48,7 +48,9 @@ def explain(
     for effect in effects:
         percent = "" if effect.percent is None else f" ({effect.percent:+.1f}%)"
         sentence = f"{effect.label}: {rounded(effect.effect, '+')} {effect.unit}".rstrip() + f"{percent}."
-        if estimate := effect.estimate:
+        if (estimate := effect.estimate) and effect.covered is None:
+            sentence += " That is by formula, so nothing is checked."
+        elif estimate:
             sentence += (
                 f" The estimate is {rounded(estimate.effect, '+')}, and its 90% interval, {rounded(estimate.low, '+')} "
                 f"to {rounded(estimate.high, '+')}, {'holds' if effect.covered else 'misses'} that."
@@ -57,9 +59,11 @@ def explain(
     return sentences
 
 
-def checked(effect: Effect, estimate: Effect | None) -> CheckedEffect:
+def checked(effect: Effect, estimate: Effect | None, is_simulated: bool) -> CheckedEffect:
     rounding = 1e-9 * abs(effect.before)
-    covered = None if estimate is None else bool(estimate.low - rounding <= effect.effect <= estimate.high + rounding)
+    covered = None
+    if estimate is not None and is_simulated:
+        covered = bool(estimate.low - rounding <= effect.effect <= estimate.high + rounding)
     return CheckedEffect(**_fields(effect, Effect), estimate=estimate, covered=covered)
 
 

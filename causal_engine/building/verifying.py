@@ -57,10 +57,12 @@ def verified(
     effects = {}
     for name in question.outcomes:
         effect = _effect(standing, name, both(name), both("floor_area"), list(question.changes))
-        effects[name] = checked(effect, estimate[name] if estimate else None)
+        effects[name] = checked(effect, estimate[name] if estimate else None, standing.follows_loads(name))
     changes = [movement(name) for name in question.changes]
     follows = [movement(name) for name in moved if name not in question.changes]
-    follows += [entry for entry in (estimate.follows if estimate else ()) if entry.name not in question.changes]
+    for entry in estimate.follows if estimate else ():
+        if entry.name not in question.changes:
+            follows.append(movement(entry.name) if standing.follows_loads(entry.name) else entry)
     held = [name for name in model.variables if name in question.hold]
     explanation = explain(changes, follows, [model.labels[name] for name in held], list(effects.values()))
 

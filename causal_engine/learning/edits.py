@@ -239,6 +239,8 @@ def _edges(draft: Draft, text: str) -> list[Edge]:
 
 
 def _absent(draft: Draft, cause: str, effect: str) -> BadInput:
+    if not draft.source.variables and effect not in draft.stated:  # the starter, whose graph is shown folded
+        return draft.bad(f"the causes of {effect} are physics, so they cannot change. To shut a path, hold it.")
     causes = ", ".join(draft.parents(effect)) or "none"
     advice = "It runs the other way." if (effect, cause) in draft.edges else f"The causes of {effect} are: {causes}."
     return draft.bad(f"the graph has no edge {cause} -> {effect}. {advice}")

@@ -23,10 +23,12 @@ class Phase:
                 )
         early = [name for name in question.given if name in self.later]
         question.given = {name: value for name, value in question.given.items() if name not in self.later}
-        question.opened |= set(early)
-        labels = [model.variables[name].label for name in early]
-        rest = f": {listed(labels)} stay{'s' * (len(labels) == 1)} undecided, though given." if early else "."
+        usual = [model.variables[name].label for name in early if model.variables[name].default is not None]
+        labels = [model.variables[name].label for name in early if model.variables[name].default is None]
+        rest = f": {listed(labels)} stay{'s' * (len(labels) == 1)} undecided, though given." if labels else "."
         question.assumptions.append(f"Asked at the {self.name} phase{rest}")
+        if usual:
+            question.assumptions.append(f"At their defaults until a later phase, though given: {listed(usual)}.")
 
     def levers(self, usable: list[str], refused: dict[str, str]) -> tuple[list[str], dict[str, str]]:
         """Only those that can be pulled by now."""

@@ -31,7 +31,7 @@ def predict(
     later: Collection[str],
     presets: Sequence[str],
     model_in: Callable[[tuple[int, ...]], Model],
-    defaults_in: Callable[[tuple[int, ...], Collection[str]], Mapping[str, Any]],
+    defaults_in: Callable[[tuple[int, ...], Mapping[str, Floats]], Mapping[str, Any]],
 ) -> pd.DataFrame:
     """The designs with a column for each outcome. Inputs without a column, or settled `later`, are averaged over.
 

@@ -57,8 +57,8 @@ class Question:
 
 
 def read_design(model: Model, given: Any, outcomes: Any) -> Question:
-    """A question that changes nothing yet. A given value of None leaves that input undecided."""
-    entries = _entries(model, given, "given")
+    """A question that changes nothing yet. A given value of None, or that word, leaves an input undecided."""
+    entries = [(v, None if is_undecided(v, value) else value) for v, value in _entries(model, given, "given")]
     facts = {v.name: _encoded(model, v, value, "given") for v, value in entries if value is not None}
     opened = frozenset(variable.name for variable, value in entries if value is None)
     named = tuple(dict.fromkeys(_names(model, outcomes, "outcomes")))
@@ -70,6 +70,10 @@ def read_design(model: Model, given: Any, outcomes: Any) -> Question:
                 "outcomes",
             )
     return Question(facts, {}, frozenset(), named or model.outcomes, opened=opened)
+
+
+def is_undecided(variable: Variable, value: Any) -> bool:
+    return isinstance(value, str) and value.strip().casefold() == "undecided" and not variable.levels
 
 
 def read_question(model: Model, change: Any, given: Any, hold: Any, outcomes: Any) -> Question:

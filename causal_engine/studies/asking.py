@@ -2,16 +2,19 @@
 
 import operator
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from ..building.presets import PRESETS
 from ..building.shares import INTENSITY, SHADING, SHAPE, Surfaces, resizing, surface_shares
+from ..building.thermostat import within_dead_band
+from ..errors import KatydidError
 from ..model.formula import Formula
 from ..model.scm import variable_named
 from ..questions import levers, whatif
 from ..questions.answer import Answer, Flow
-from ..questions.compare import Design, Ranking, checked, comparison, ranking
+from ..questions.compare import MAX_RANKED, Design, Ranking, checked, comparison, ranking
 from ..questions.levers import Levers
 from ..questions.question import Change, Question, read_design, read_question
 from .base import Holding
@@ -69,7 +72,7 @@ class Asking(Holding):
             usable, refused = self._phase.levers(usable, refused)
         steps = []
         for name, change in levers.typical_steps(self._plan, design, usable):
-            step = {name: change}
+            step = {name: within_dead_band(design, name, change) if self._site else change}
             if massing is not None and self.model.variables[name].phase == "massing":  # its proportions may follow
                 moved = self._completed(replace(read_design(self.model, given, None), changes=step), massing).changes
                 step = {other: Change(None, after) for other, (_, after) in moved.items()}
@@ -88,13 +91,18 @@ class Asking(Holding):
 
     def compare(self, baseline: Design, design: Design, outcomes: Iterable[str] | None = None) -> Answer:
         """The effect of going from one design to another. Its `levers` split that between whatever differs."""
-        first, second = (
-            self._completed(read_design(self.model, side.given, outcomes), side.massing)
-            for side in (checked(baseline, "baseline"), checked(design, "design"))
-        )
+        return self._compared(baseline, design, outcomes, ())
+
+    def _design(self, design: Design, field: str, outcomes: Iterable[str] | None) -> Question:
+        return self._completed(read_design(self.model, checked(design, field).given, outcomes), design.massing)
+
+    def _compared(
+        self, baseline: Design, design: Design, outcomes: Iterable[str] | None, among: Iterable[Question]
+    ) -> Answer:
+        first, second = self._design(baseline, "baseline", outcomes), self._design(design, "design", outcomes)
         if not self._site:
             return comparison(self.model, self._plan, first, second, (), {}, self.version, {})
-        self._site.align(first, second)
+        self._site.align(first, second, among)
         size = resizing(first, second)
         shape, following = ((), dict.fromkeys(SHADING, size)) if size else (SHAPE + SHADING, {})
         return comparison(self.model, self._plan, first, second, shape, self._site.reshaping, self.version, following)
@@ -102,7 +110,12 @@ class Asking(Holding):
     def rank(self, designs: Mapping[str, Design], outcome: str | None = None) -> Ranking:
         """Named designs from the lowest outcome up, each compared with the one before. The starter's is intensity."""
         outcome = outcome or (INTENSITY if self._site else self.outcomes[0])
-        return ranking(designs, lambda first, second: self.compare(first, second, [outcome]))
+        among = []
+        if self._site and isinstance(designs, Mapping) and len(designs) <= MAX_RANKED:
+            for design in designs.values():
+                with suppress(KatydidError):  # the ranking names it
+                    among.append(self._design(design, "design", None))
+        return ranking(designs, lambda first, second: self._compared(first, second, [outcome], among))
 
     def predict(self, designs: "pd.DataFrame", outcomes: Iterable[str] | None = None) -> "pd.DataFrame":
         """A copy of the designs with a column for each outcome. Inputs that have no column are averaged over.

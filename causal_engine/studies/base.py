@@ -54,7 +54,8 @@ class Holding:
         from ..building.refining import refined
 
         self._building("simulation")
-        return type(self)(refined(self._contents, list(simulations), progress))
+        runs = list(simulations) if isinstance(simulations, Iterable) else [simulations]
+        return type(self)(refined(self._contents, runs, progress))
 
     @property
     def graph(self) -> Graph:

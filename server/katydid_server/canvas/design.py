@@ -11,6 +11,7 @@ from causal_engine.building.presets import PRESETS
 from causal_engine.building.starter import shipped
 from causal_engine.errors import listed
 from causal_engine.questions import wording
+from causal_engine.questions.question import is_undecided
 from causal_engine.variables import Variable, rounded
 from katydid_gh.assignments import read_assignments
 from katydid_gh.declarations import Port
@@ -67,7 +68,8 @@ class WiredDesign:
         self.given = {name: self.value(name, text, "given") for name, text in facts.items()}
 
     def value(self, name: str, item: Any, field: str) -> Any:
-        return self.units.read(self.study.model.variable(name, field), item)
+        variable = self.study.model.variable(name, field)
+        return item if is_undecided(variable, item) else self.units.read(variable, item)
 
     def shown(self, answer: Answer) -> Answer:
         """An answer in the study's units, with its warnings passed on."""
