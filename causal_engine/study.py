@@ -65,7 +65,7 @@ class Study(Simulating, Revising):
     def at(self, weather: WeatherSource) -> Self:
         """The same building model in a named climate, or at the site of an EPW file, given by its path or its bytes."""
         self._building("weather")
-        return type(self)(relocated(self._contents, weather))
+        return self._in_phase(type(self)(relocated(self._contents, weather)))
 
     def at_phase(self, phase: str) -> Self:
         """The same study while the decisions of later phases are open: massing, facade, materials, operation."""

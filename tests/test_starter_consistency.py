@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+from conftest import DESIGN
 from pytest import approx
 
 from causal_engine import BadInput, Design, Massing
@@ -64,8 +65,8 @@ def test_runs_of_a_hut_do_not_speak_for_a_tower_of_its_proportions():
 
     form, spans = form_of(asked(8, 1).given), {"floors": (1, 1), "footprint_area": (64, 64)}
     scope = Scope("", 0, [form, form], spans, {}, {}, {}, {})
-    assert scope.fits(asked(9, 2), True) and scope.fits(asked(8, 1, floors=Change(None, 30)), True)
-    assert not scope.fits(asked(40, 1), True) and not scope.fits(asked(8, 30), True)
+    assert scope.fits(asked(9, 2)) and scope.fits(asked(8, 1, floors=Change(None, 30)))
+    assert not scope.fits(asked(40, 1)) and not scope.fits(asked(8, 30))
 
 
 def test_what_is_no_run_is_refused(starter):
@@ -77,3 +78,19 @@ def test_an_edge_that_stands_for_physics_is_not_called_missing(starter):
     assert ("solar_gain", "cooling") in starter.named_graph.edges
     with pytest.raises(BadInput, match="are physics"):
         starter.edit("remove solar_gain -> cooling")
+
+
+def test_a_heating_bill_is_the_baseline_of_a_fully_given_design(starter):
+    given = DESIGN | {"heating_energy": 60_000, "heating_efficiency": 0.8}
+    answer = starter.whatif({"u_wall": 0.15}, given, outcomes=["heating", "heating_energy"])
+    assert (answer["heating"].before, answer["heating_energy"].before) == pytest.approx((48_000, 60_000))
+
+
+def test_a_party_wall_cannot_vanish_without_becoming_facade(starter):
+    with pytest.raises(BadInput, match="two contexts"):
+        starter.whatif({"party_wall_area": 0})
+
+
+def test_another_site_keeps_the_phase(starter):
+    moved, phased = starter.at_phase("massing").at("miami"), starter.at("miami").at_phase("massing")
+    assert moved.whatif({"floors": 3}, {"u_wall": 0.5}) == phased.whatif({"floors": 3}, {"u_wall": 0.5})

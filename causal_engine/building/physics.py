@@ -1,5 +1,7 @@
 """The starter's exact nodes: geometry, shading, and the heat flows that an effect is explained by."""
 
+from typing import Any
+
 from .assumptions import LEAKAGE_DIVISOR, PERSON_GAIN, USES
 from .climate import PERIODS
 from .exposure import HALF_REACH, POWERS, STRETCHES, SURFACES, TURNS, stretch_of
@@ -10,6 +12,7 @@ from .presets import CONSTRUCTIONS
 
 BOX = 1.5  # the default plan's length, east to west, over its depth
 ROOF = SURFACES - 1
+_BY_CONTEXT = "A wall that stops touching becomes facade: compare the massing in two contexts."
 SUN_WIDTH = 3 * PERIODS  # mornings, afternoons and the days before
 #: What the tables miss: light that leaves again, the heat that the glass absorbs, and the shape of the shadows.
 OPTICS = [
@@ -47,10 +50,8 @@ def add_inputs(nodes: Nodes) -> None:
         at = levels.index(default)
         nodes.add(name, label, kind="category", levels=levels, default=at, phase=phase, description=description)
 
-    def shape(name: str, label: str, default: float, description: str, detail: bool = False) -> None:
-        nodes.add(
-            name, label, least=0, most=1000, default=default, phase="massing", description=description, detail=detail
-        )
+    def shape(name: str, label: str, default: float, description: str, **more: Any) -> None:
+        nodes.add(name, label, least=0, most=1000, default=default, phase="massing", description=description, **more)
 
     choice("use", "Use", list(USES), "office", "", "Sets the schedules, and the range of undecided occupancy.")
     about = "Sets the range of the undecided U-values, g-value and permeability."
@@ -61,7 +62,7 @@ def add_inputs(nodes: Nodes) -> None:
     for side in ORIENTATIONS:
         length = BOX ** (0.5 if side in ("north", "south") else -0.5)
         shape(f"facade_ratio_{side}", f"Facade ratio, {side}", length, "Facade per height per √footprint.")
-    shape("party_ratio", "Party wall ratio", 0, "Party wall per height per √footprint.")
+    shape("party_ratio", "Party wall ratio", 0, "Party wall per height per √footprint.", follows_only=_BY_CONTEXT)
     shape("plate_ratio", "Floor plate ratio", 1, "The mean storey's area over the footprint.")
     shape("volume_ratio", "Volume ratio", 1, "Volume over height times footprint.", detail=True)
     shape("roof_ratio", "Roof ratio", 1, "Roof over footprint.")
@@ -90,7 +91,8 @@ def add_geometry(nodes: Nodes) -> None:
     amount("window_area", "Window area", "m²", by_side("window_area_{side}"), "facade", total=True)
     instead = "Use facade_area or window_area."
     amount("wall_area", "Opaque wall area", "m²", "facade_area - window_area", "facade", follows_only=instead)
-    amount("party_wall_area", "Party wall area", "m²", "height * sqrt(footprint_area) * party_ratio", "massing")
+    party = "height * sqrt(footprint_area) * party_ratio"
+    amount("party_wall_area", "Party wall area", "m²", party, "massing", follows_only=_BY_CONTEXT)
     amount("roof_area", "Roof area", "m²", "footprint_area * roof_ratio", "massing")
     amount("ground_area", "Area against the ground", "m²", "footprint_area * ground_ratio", "massing")
     amount("soffit_area", "Soffit area", "m²", "footprint_area * soffit_ratio", "massing")

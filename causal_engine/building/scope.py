@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import Flags
 from ..questions.question import Question
 from .exposure import STRETCHES
 from .geometry.faces import ORIENTATIONS
+from .inputs import LEVERS
 from .presets import Ranges
 
 #: What makes a form, apart from its size.
@@ -15,6 +17,8 @@ FORM = ["plan_spread", "party_ratio", "plate_ratio", "roof_ratio", "soffit_ratio
 FORM += [f"facade_ratio_{side}" for side in ORIENTATIONS]
 _ROOM = 0.1  # of a lever's range beyond each end, and of a form's measures
 _SAME_SIZE = 2.0  # the factor beyond the runs' floors and footprints at which a massing is another building
+#: What stands for a size that is undecided.
+USUAL_SIZE = {name: sum(LEVERS[name].preset) / 2 for name in ("floors", "footprint_area")}
 
 
 def form_of(facts: dict[str, Any]) -> Any:
@@ -41,22 +45,22 @@ class Scope:
         room = _ROOM * np.maximum(self.forms[1], 1)
         return use == self.use and bool(((form >= self.forms[0] - room) & (form <= self.forms[1] + room)).all())
 
-    def fits(self, question: Question, is_drawn: bool) -> bool:
-        """Whether its weights are for this building. They hold for any values of the levers.
+    def has_size(self, name: str, sizes: Any) -> Flags:
+        low, high = self.spans[name]
+        return (np.asarray(sizes) >= low / _SAME_SIZE) & (np.asarray(sizes) <= high * _SAME_SIZE)
 
-        A massing that `is_drawn` needs the size too. Without one, the default box is the same building at any size.
-        """
-        reshaped = any(name in FORM and name not in question.followers for name in question.changes)
+    def fits(self, question: Question) -> bool:
+        """Whether its weights are for this building, before or after the change. They hold for any other levers."""
+        facts = USUAL_SIZE | question.given
+        sizes = {
+            name: [s for s in (facts[name], *question.changes.get(name, ())) if s is not None] for name in USUAL_SIZE
+        }
         return (
-            not reshaped
+            not any(name in FORM and name not in question.followers for name in question.changes)
             and "use" not in question.changes
-            and self.has_form(question.given["use"], form_of(question.given))
-            and (not is_drawn or all(self._has_size(question, name) for name in ("floors", "footprint_area")))
+            and self.has_form(facts["use"], form_of(facts))
+            and all(self.has_size(name, values).any() for name, values in sizes.items())
         )
-
-    def _has_size(self, question: Question, name: str) -> bool:
-        (low, high), sizes = self.spans[name], (question.given[name], *question.changes.get(name, ()))
-        return any(size is not None and low / _SAME_SIZE <= size <= high * _SAME_SIZE for size in sizes)
 
     def holds(self, question: Question, undecided: Ranges) -> bool:
         """Whether the runs surround both sides of the question."""

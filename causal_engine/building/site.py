@@ -17,7 +17,7 @@ from .geometry.massing import Massing
 from .inputs import ALL_LEVERS, LEVERS
 from .measuring import Measurer
 from .presets import PRESETS, Ranges
-from .scope import FORM, Scope, form_of
+from .scope import FORM, USUAL_SIZE, Scope, form_of
 from .thermostat import check_question, check_set_points
 
 if TYPE_CHECKING:
@@ -76,7 +76,12 @@ class Site:
         """For a table of designs, which has no massing."""
         known = self._defaults | self._box | dict(zip(PRESETS, map(np.float64, presets), strict=False))
         check_set_points({**known, **stated}, "designs")
-        fitting = [scope for scope in self._scopes if scope.has_form(known["use"], form_of(known))]
+        fitting = [
+            scope
+            for scope in self._scopes
+            if scope.has_form(known["use"], form_of(known))
+            and all(scope.has_size(name, stated.get(name, usual)).all() for name, usual in USUAL_SIZE.items())
+        ]
         return known | (fitting[0].weights if fitting and set(FORM).isdisjoint(stated) else {})
 
     def complete(self, question: Question, massing: Massing | None) -> None:
@@ -99,10 +104,11 @@ class Site:
             raise BadInput(f"massing: {shown(massing)} is not a Massing. Make one with Massing.from_3dm.", "massing")
         question.given = defaults | question.given
         check_question(question)
+        _as_metered_load(question)
         self._follow_presets(question)
         if question.outcomes != self._model.outcomes:
             self._name_factors(question, stated)
-        fitting = (k for k, scope in enumerate(self._scopes) if scope.fits(question, massing is not None))
+        fitting = (k for k, scope in enumerate(self._scopes) if scope.fits(question))
         question.scope = next(fitting, None)
         if question.scope is not None:
             question.given |= self._scopes[question.scope].weights
@@ -194,6 +200,13 @@ class Site:
         question.assumptions += [f"Unless you give them: {listed(assumed)}."] if assumed else []
         if "daylight_factor" in asked:
             question.assumptions.append("The daylight factor is an estimate by formula, and its error is not counted.")
+
+
+def _as_metered_load(question: Question) -> None:
+    """A heating bill is a measurement, and only the load behind it has room to differ from the model."""
+    given = question.given
+    if {"heating_energy", "heating_efficiency"} <= given.keys() and "heating" not in given:
+        given["heating"] = given.pop("heating_energy") * given["heating_efficiency"]
 
 
 def _spans(presets: tuple[int, ...]) -> Ranges:

@@ -55,7 +55,7 @@ class Holding:
 
         self._building("simulation")
         runs = list(simulations) if isinstance(simulations, Iterable) else [simulations]
-        return type(self)(refined(self._contents, runs, progress))
+        return self._in_phase(type(self)(refined(self._contents, runs, progress)))
 
     @property
     def graph(self) -> Graph:
@@ -151,6 +151,10 @@ class Holding:
     @cached_property
     def _record(self) -> Record:
         return record_of(self._contents)
+
+    def _in_phase(self, other: Self) -> Self:
+        other._phase = self._phase
+        return other
 
     def _completed(self, question: Question, massing: "Massing | None") -> Question:
         if self._phase:
