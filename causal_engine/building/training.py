@@ -64,4 +64,5 @@ def _ranges(examples: Examples) -> dict[str, tuple[float, float]]:
     seen = {name: examples.nodes[name] for name in _CHECKED}
     seen |= {name: np.array([own[name] for own in facts]) for name in _OF_CLIMATE}
     ranges = {name: (float(values.min()), float(values.max())) for name, values in seen.items()}
+    ranges["temperature_swing"] = 0.0, ranges["temperature_swing"][1]  # an even year has no day that others lack
     return ranges | {name: lever.simulated for name, lever in ALL_LEVERS.items()}
