@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from .building.geometry.neighbours import Neighbours
     from .discovery.knowledge import Knowledge
     from .graph.dag import Graph
+    from .occupants.learning import Occupants
     from .questions.answer import Answer
     from .questions.compare import Design
     from .study import Study
@@ -25,6 +26,7 @@ __all__ = [
     "Massing",
     "Neighbours",
     "NotIdentifiable",
+    "Occupants",
     "OutsideData",
     "Study",
 ]
@@ -36,6 +38,7 @@ _HOMES = {
     "Knowledge": ".discovery.knowledge",
     "Massing": ".building.geometry.massing",
     "Neighbours": ".building.geometry.neighbours",
+    "Occupants": ".occupants.learning",
     "Study": ".study",
 }
 

@@ -38,6 +38,10 @@ class NotIdentifiable(KatydidError):
     code = "not_identifiable"
 
 
+class Inseparable(NotIdentifiable):
+    """Causes that the question parts never vary apart in the data."""
+
+
 class OutsideData(KatydidError, ValueError):
     """The question lies so far from the data that no interval would be honest."""
 

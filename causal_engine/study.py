@@ -9,14 +9,17 @@ from .building.starter import WeatherSource, relocated, shipped
 from .graph.dag import Graph
 from .learning.search import Progress
 from .questions.phases import phase_of
+from .studies.checking import Checking
 from .studies.revising import Corrections, KnowledgeSource, Revising, knowledge_in
 from .studies.simulating import Simulating
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from .occupants.learning import Occupants
 
-class Study(Simulating, Revising):
+
+class Study(Simulating, Checking, Revising):
     """Immutable, and safe to ask from several threads. Get one from `starter`, `from_table` or `open`."""
 
     @classmethod
@@ -66,6 +69,15 @@ class Study(Simulating, Revising):
         """The same building model in a named climate, or at the site of an EPW file, given by its path or its bytes."""
         self._building("weather")
         return type(self)(relocated(self._contents, weather))
+
+    def with_occupants(self, occupants: "Occupants", mix: Mapping[str, Mapping[Any, float]] | None = None) -> Self:
+        """The building model with lights that follow the daylight and the occupants' habits.
+
+        mix: by context factor, the share of the time at some of its levels. Default: as in the experiment.
+        """
+        from .building.occupied import occupied
+
+        return type(self)(occupied(self._contents, occupants, mix))
 
     def at_phase(self, phase: str) -> Self:
         """The same study while the decisions of later phases are open: massing, facade, materials, operation."""

@@ -14,6 +14,7 @@ from ..questions.question import Change, Question
 from .climate import Climate
 from .facts import box_facts, climate_facts
 from .geometry.massing import Massing
+from .habits import Habits
 from .inputs import ALL_LEVERS, LEVERS
 from .measuring import Measurer
 from .presets import PRESETS, Ranges
@@ -54,6 +55,7 @@ class Site:
         reshaping: dict[str, float],
         constants: tuple[Any, ...],
         refinements: tuple[dict[str, Any], ...],
+        habits: dict[str, Any] | None = None,
     ) -> None:
         """`weights` are the balance's as shipped, and `constants` its hourly twin's, which only a refit needs.
 
@@ -63,6 +65,8 @@ class Site:
         self._identity = self.climate.identity
         self._scopes = [Scope(**scope) for scope in refinements if scope["site"] == self._identity]
         defaults = {name: v.default for name, v in model.variables.items() if v.default is not None}
+        self.habits = Habits(**habits) if habits else None
+        defaults |= self.habits.facts(self.climate.weather) if self.habits else {}
         self._defaults = {n: np.float64(v) for n, v in (defaults | climate_facts(self.climate) | weights).items()}
         self._measurer = Measurer(model, self.climate)
         self.model_in = cache(self._model_in)
@@ -86,6 +90,7 @@ class Site:
         question.preset = f"the preset for {use}, {construction}"
         kind = "An office" if use == "office" else use.capitalize()
         question.assumptions.append(f"{kind} in the climate of {self.climate.name}.")
+        question.assumptions += [self.habits.assumption] if self.habits else []
         if massing is None:
             defaults = defaults | self._box
             question.assumptions.append(

@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import BadInput, OutsideData
 from ..model.circles import ALL_ROUND
+from ..model.remedy import Remedy
 from ..model.scales import link_of
 from ..model.scm import Model
 from ..variables import LARGEST
@@ -28,7 +29,8 @@ class Support:
 
     def __init__(self, model: Model, names: Sequence[str], fitted: frozenset[str]) -> None:
         self._variables = [model.variables[name] for name in names]
-        self._ranges = [_span(model, name) if name in fitted else None for name in names]
+        ranges, two_valued = _data_behind(model)
+        self._ranges = [_span(ranges.get(name), model.variables[name].period) if name in fitted else None for name in names]
         self._circular = [
             (k, variable.period, (sum(span) - variable.period) / 2)
             for k, (variable, span) in enumerate(zip(self._variables, self._ranges, strict=True))
@@ -39,11 +41,10 @@ class Support:
         self._logged = [name in logged for name in names]
         self._outcomes = set(model.outcomes)
         # Data at two values cannot show what happens between them.
-        marginals = model.population.marginals
         self._two_valued = [
             (k, *span)
             for k, (name, span) in enumerate(zip(names, self._ranges, strict=True))
-            if span and name in marginals and len(marginals[name].values) == 2 and not model.variables[name].levels
+            if span and name in two_valued and not model.variables[name].levels
         ]
         domains = np.clip([variable.domain for variable in self._variables], -LARGEST, LARGEST).reshape(-1, 2)
         self._possible = domains[:, 0] - 1e-6, domains[:, 1] + 1e-6
@@ -114,9 +115,20 @@ class Support:
         return found
 
 
-def _span(model: Model, name: str) -> tuple[float, float] | None:
+def _data_behind(model: Model) -> tuple[dict[str, tuple[float, float]], set[str]]:
+    """Each variable's range, and those with only two values. Where experiments answer, it is their rows that count."""
+    ranges = dict(model.ranges)
+    two_valued = {name for name, marginal in model.population.marginals.items() if len(marginal.values) == 2}
+    for name, mechanism in model.mechanisms.items():
+        if isinstance(mechanism, Remedy) and mechanism.ranges:
+            both = (*ranges[name], *mechanism.ranges[name])
+            ranges |= mechanism.ranges | {name: (min(both), max(both))}
+            two_valued = two_valued.difference(mechanism.ranges).union(mechanism.two_valued)
+    return ranges, two_valued
+
+
+def _span(span: tuple[float, float] | None, period: float | None) -> tuple[float, float] | None:
     """The data's range, unless it goes round a whole circle."""
-    span, period = model.ranges.get(name), model.variables[name].period
     return None if span and period and period - (span[1] - span[0]) <= ALL_ROUND * period else span
 
 

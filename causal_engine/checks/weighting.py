@@ -6,7 +6,6 @@ The doubly robust estimate adds a regression of the outcome, and is right if eit
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import combinations_with_replacement
 from typing import TYPE_CHECKING, Any
 
@@ -21,8 +20,9 @@ from ..model.learned import inputs_of
 from ..model.scm import Model
 from ..model.surface import NORMAL_90
 from ..model.terms import plain_terms
-from ..variables import Variable, rounded
+from ..variables import Variable
 from .logistic import Regressed, linear, logistic
+from .weighted import Balance, Estimate, Overlap, Weighting
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,75 +35,6 @@ _RARE = 0.02  # of a level's share of all rows: a chance below this is as good a
 _MOST_ALONE = 0.02  # the share of rows that may have no chance of a level
 _BALANCED = 0.1  # standard deviations
 _PROPENSITY_SPREAD, _OUTCOME_SPREAD = 10.0, 2.5  # the first is wide, so that a lack of overlap shows
-
-
-@dataclass
-class Estimate:
-    """`low` and `high` bound a 90% interval, which counts the error of the fitted chances."""
-
-    effect: float
-    low: float
-    high: float
-
-    def __str__(self) -> str:
-        effect, low, high = (rounded(value, "+") for value in (self.effect, self.low, self.high))
-        return f"{effect} (90% interval {low} to {high})"
-
-
-@dataclass
-class Overlap:
-    """The rows at one level of the cause."""
-
-    level: str
-    rows: int
-    effective_rows: float  # what they are worth after weighting
-    least_chance: float  # of this level, in any row
-    #: How many of them had a chance of the second level in each tenth from 0 to 1.
-    histogram: list[int]
-
-
-@dataclass
-class Balance:
-    """How far apart the two groups are in one adjusted variable, in its standard deviations."""
-
-    name: str
-    unweighted: float
-    weighted: float
-
-
-@dataclass
-class Weighting:
-    """The mean effect over all rows. For a yes/no outcome it is a difference of probabilities."""
-
-    cause: str
-    outcome: str
-    adjusted_for: list[str]
-    naive: Estimate
-    weighted: Estimate
-    doubly_robust: Estimate
-    overlap: list[Overlap]  # before, after
-    balance: list[Balance]
-    warnings: list[str]
-
-    def __str__(self) -> str:
-        before, after = self.overlap
-        lines = [
-            f"{self.cause} from {before.level} to {after.level}, on {self.outcome}, "
-            f"adjusted for {labelled(self.adjusted_for, {}) or 'nothing'}:",
-            f"  plain difference {self.naive}",
-            f"  weighted         {self.weighted}",
-            f"  doubly robust    {self.doubly_robust}",
-        ]
-        lines += [
-            f"  Overlap: {side.rows:,} rows at {side.level} are worth {side.effective_rows:,.0f} after weighting, "
-            f"and no row's chance of it is below {side.least_chance:.2g}."
-            for side in self.overlap
-        ]
-        lines += [
-            f"  Balance: {b.name} differs by {b.unweighted:.2f} standard deviations, and {b.weighted:.2f} weighted."
-            for b in self.balance
-        ]
-        return "\n".join([*lines, *self.warnings])
 
 
 def can_weigh(variable: Variable) -> bool:

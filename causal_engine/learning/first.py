@@ -8,8 +8,8 @@ from typing import Any
 from ..discovery.knowledge import Knowledge
 from ..errors import BadInput, shown, suggestion
 from ..graph.dag import Graph
-from ..model.fitting import MIN_ROWS
 from ..model.formula import Formula
+from ..model.regimes import MIN_ROWS
 from ..storage import Contents
 from ..tables.names import matching
 from ..tables.table import Table, read_table
@@ -37,7 +37,7 @@ def learned(
     """The arguments are those of `Study.from_table`. `reading` has those that say how to read the table."""
     from ..discovery.discover import METHODS
 
-    graph, formulas = _graph(graph), {} if formulas is None else formulas
+    graph, formulas = graph_in(graph), {} if formulas is None else formulas
     if not isinstance(formulas, Mapping):
         raise BadInput(f"formulas: {shown(formulas)} is not a mapping. Give {{'name': 'formula'}}.", "formulas")
     if graph and method:
@@ -82,7 +82,7 @@ def names_in(names: Any, field: str) -> list[str]:
     return [] if names is None else [str(name) for name in ([names] if isinstance(names, str) else names)]
 
 
-def _graph(graph: Any) -> Graph | None:
+def graph_in(graph: Any) -> Graph | None:
     if isinstance(graph, str) and ("{" in graph or "->" in graph):
         return Graph.from_dagitty(graph)
     if isinstance(graph, str | os.PathLike):
@@ -94,6 +94,7 @@ def _graph(graph: Any) -> Graph | None:
 
 def _draft(table: Table, graph: Graph | None, formulas: Mapping[str, str]) -> Draft:
     source = Source(table.variables, table.rows, table.inputs, (), None, table.readings, table.notes)
+    source = source.marked(table.randomised)
     extra = [name for name in formulas if not matching(name, table.variables)]
     draft = Draft(Blueprint(source, Graph(nodes=[*table.variables, *extra]).to_dagitty()), "graph")
     if graph:

@@ -13,6 +13,8 @@ from ..discovery.orientation import extension
 from ..errors import BadInput
 from ..graph.dag import Graph
 from ..model.formula import Formula
+from ..model.learned import Learned
+from ..model.region import locks
 from ..model.scm import Model
 from ..storage import Contents
 from ..variables import Variable
@@ -35,10 +37,23 @@ def fitted(record: Record, runs: Mapping[str, Any], earlier: Contents | None, pr
     if source.per and columns[source.per].min() <= 0:
         raise BadInput(f"per: {source.per!r} is not always positive. Name a floor area.", "per")
     lent = _untouched(earlier, columns) if earlier else None
-    model = fit_model(extension(graph), variables, columns, formulas, source.outcomes, source.per, lent, progress)
+    model = fit_model(extension(graph), variables, columns, formulas, source.outcomes, source.per, lent, progress, source.randomised)
     aside = source.aside | {name: "dropped from the graph" for name in source.variables if name not in graph.nodes}
     searched = _searched(model, blueprint) if record.method else ()
-    return Contents(replace(model, graph=graph, aside=aside, searched=searched), dict(runs), record)
+    model = replace(model, graph=graph, aside=aside, searched=searched, locks=_locks(model, columns, record.method))
+    return Contents(model, dict(runs), record)
+
+
+def _locks(model: Model, columns: Mapping[str, Floats], method: str | None) -> dict[str, tuple[str, ...]]:
+    """Those between causes of one learned node. A search may have credited either, so after one they all count."""
+    results = {name for name in model.variables if not {name, *model.ancestors[name]}.isdisjoint(model.outcomes)}
+    groups = [m.parents for m in model.mechanisms.values() if isinstance(m, Learned)]
+    groups += [tuple(name for name in model.variables if name not in results)] * bool(method)
+    found: dict[str, tuple[str, ...]] = {}
+    for group in groups:
+        for name, others in locks({name: columns[name] for name in group}).items():
+            found[name] = tuple(dict.fromkeys([*found.get(name, ()), *others]))
+    return found
 
 
 def _untouched(earlier: Contents, columns: Mapping[str, Floats]) -> Model:

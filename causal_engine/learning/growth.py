@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats
 from ..errors import BadInput, listed, shown
 from ..model.formula import Formula
 from ..quantities import factor
 from ..storage import Contents
+from ..tables.experiments import counted_experiments
 from ..tables.meaning import summary
 from ..tables.names import column_named, matching
 from ..tables.reading import Reading
@@ -49,7 +50,8 @@ def grown(
     read = _read(table, draft, earlier, roles, names_in(reading["ignore"], "ignore"), reading["corrections"])
     draft.remarks += [note for note in read.notes if note not in old.notes]
     variables, new = _aligned(old, contents.runs, read, reading["corrections"] or {})
-    runs = _joined(old.columns(contents.runs), new, variables, draft, earlier)
+    marks = {next(iter(matching(name, old.variables)), name): rows for name, rows in read.randomised.items()}
+    runs, randomised = _joined(old.columns(contents.runs), new, variables, draft, earlier, marks)
     added = [name for name in variables if name not in old.variables and np.ptp(runs[name]) > 0]
     rows = len(next(iter(runs.values())))
     if rows == old.rows and not added:
@@ -61,7 +63,7 @@ def grown(
         tuple(dict.fromkeys([*before, *(name for name in now if name in (*added, *named))]))
         for before, now in ((old.inputs, read.inputs), (old.outcomes, read.outcomes))
     )
-    source = replace(old, variables=variables, rows=rows, inputs=inputs, outcomes=outcomes)
+    source = replace(old, variables=variables, rows=rows, inputs=inputs, outcomes=outcomes).marked(randomised)
     branch = old.branch if _is_all(old, contents.runs) else f"\0{record.latest.number}\0"
     draft.source = replace(source, readings=_readings(source, read, runs), branch=branch)
     stored = contents.runs | {branch + name: runs[name] for name in variables}
@@ -87,6 +89,11 @@ def _read(
 ) -> Table:
     """Read twice: a column that a new study would set aside, such as a constant, may be one that this study needs."""
     old, alone = draft.source, read_table(table, **roles, ignore=ignore, corrections=corrections, least_rows=1)
+    for marker in (entry.name for entry in old.readings if entry.role == "experiment"):
+        unmarked = [entry.name for entry in alone.readings if entry.role != "experiment"]
+        if matching(marker, unmarked) and not matching(marker, [*ignore, *(corrections or ())]):
+            corrections = {marker: {"role": "experiment"}, **(corrections or {})}
+            alone = read_table(table, **roles, ignore=ignore, corrections=corrections, least_rows=1)
     constants = [reading.name for reading in old.readings if reading.constant is not None]
     headers = [reading.name for reading in alone.readings if not matching(reading.name, ignore)]
     stated = [column_named(name, headers, "earlier") for name in earlier]
@@ -110,7 +117,7 @@ def _read(
     aside = [entry for entry in alone.readings if entry.role == "set aside" and not matching(entry.name, only)]
     notes = [note for note in read.notes if not note.endswith(": not in the graph.")]
     notes += [f"Set aside {entry.name}: {entry.reason}." for entry in aside if not matching(entry.name, old.aside)]
-    used = [entry for entry in read.readings if entry.name in read.variables]
+    used = [entry for entry in read.readings if entry.name in read.variables or entry.role == "experiment"]
     return replace(read, readings=(*used, *aside), notes=tuple(notes))
 
 
@@ -125,7 +132,8 @@ def _readings(source: Source, read: Table, runs: Columns) -> tuple[Reading, ...]
         role: Any = "input" if name in source.inputs else "outcome" if name in source.outcomes else "other"
         constant = None if np.ptp(runs[name]) else entries[name].constant
         entries[name] = replace(entries[name], role=role, summary=summary(variable, runs[name]), constant=constant)
-    return tuple(entries.values())
+    marked = counted_experiments(source.randomised)
+    return tuple(replace(entry, summary=marked) if entry.role == "experiment" else entry for entry in entries.values())
 
 
 def _aligned(
@@ -172,16 +180,33 @@ def _check_scale(known: Variable, before: Floats, read: Variable, values: Floats
 
 
 def _joined(
-    runs: Columns, new: Columns, variables: dict[str, Variable], draft: Draft, earlier: Mapping[str, Any]
-) -> Columns:
-    """The study's rows, then those of the table that it lacks. A row is the same run if their shared columns agree."""
+    runs: Columns,
+    new: Columns,
+    variables: dict[str, Variable],
+    draft: Draft,
+    earlier: Mapping[str, Any],
+    marks: Mapping[str, Flags],
+) -> tuple[Columns, dict[str, Flags]]:
+    """The study's rows, then those of the table that it lacks; and the experiments among them.
+
+    A row is the same run if their shared columns agree.
+    """
     old, added = draft.source, [name for name in new if name not in runs]
     stated = {reading.name: reading.constant for reading in old.readings if reading.constant is not None}
     stated |= {column_named(name, added, "earlier"): value for name, value in earlier.items()}
     before = {name: _encoded(variables, name, stated[name]) for name in added if name in stated}
     keys = {name: runs[name] for name in new if name in runs}
     keys |= {name: np.full(old.rows, value) for name, value in before.items()}
-    found, is_ambiguous = twins(*(np.column_stack([side[name] for name in keys]) for side in (keys, new)))
+    first, second = (np.column_stack([side[name] for name in keys]) for side in (keys, new))
+    had = old.randomised
+    flags = {n: (had.get(n, np.zeros(len(first), bool)), marks.get(n, np.zeros(len(second), bool))) for n in had | dict(marks)}
+    found, is_ambiguous = twins(first, second)
+    if marks:  # an experiment is never the same run as a log
+        alike, repeats = found, is_ambiguous or len(np.unique(first, axis=0)) < len(first)
+        first, second = (np.column_stack([side, *(pair[k] for pair in flags.values())]) for k, side in enumerate((first, second)))
+        found, is_ambiguous = twins(first, second)
+        if not repeats and (found != alike).any():
+            raise draft.bad("it marks other experiments among runs that the study has. Learn a new study from it.")
     lacking, unknown = [name for name in runs if name not in new], [name for name in added if name not in before]
     others = np.setdiff1d(np.arange(len(next(iter(new.values())))), found)
     if lacking and is_ambiguous:
@@ -203,7 +228,8 @@ def _joined(
             "earlier",
         )
     runs = runs | {name: np.where(found < 0, before.get(name, np.nan), new[name][found]) for name in added}
-    return {name: np.r_[values, new[name][others]] if len(others) else values for name, values in runs.items()}
+    runs = {name: np.r_[values, new[name][others]] if len(others) else values for name, values in runs.items()}
+    return runs, {name: np.r_[mine, theirs[others]] for name, (mine, theirs) in flags.items()}
 
 
 def _encoded(variables: dict[str, Variable], name: str, value: Any) -> float:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any, Self
 
-from ..arrays import Floats
+import numpy as np
+
+from ..arrays import Flags, Floats
 from ..discovery.knowledge import Knowledge
 from ..discovery.notes import EdgeNote
 from ..errors import BadInput, shown
@@ -29,6 +31,18 @@ class Source:
     notes: tuple[str, ...] = ()
     #: Before each column's name among the stored runs. Growing after an undo starts a new one, so that none are lost.
     branch: str = ""
+    #: By variable, the rows at which the experiments on it start and stop, in turn.
+    experiments: dict[str, tuple[int, ...]] = field(default_factory=dict)
+
+    @property
+    def randomised(self) -> dict[str, Flags]:
+        """By variable, the rows in which it was set at random."""
+        rows = np.arange(self.rows)
+        return {name: np.searchsorted(turns, rows, "right") % 2 == 1 for name, turns in self.experiments.items()}
+
+    def marked(self, randomised: Mapping[str, Flags]) -> Self:
+        turns = {name: np.flatnonzero(np.diff(rows, prepend=False)).tolist() for name, rows in randomised.items()}
+        return replace(self, experiments={name: tuple(rows) for name, rows in turns.items() if rows})
 
     def columns(self, runs: Mapping[str, Any]) -> dict[str, Floats]:
         return {name: runs[self.branch + name][: self.rows] for name in self.variables}
@@ -36,7 +50,8 @@ class Source:
     @property
     def aside(self) -> dict[str, str]:
         """Why each column that is not in use was set aside."""
-        return {reading.name: reading.reason for reading in self.readings if reading.name not in self.variables}
+        unused = [reading for reading in self.readings if reading.name not in self.variables]
+        return {entry.name: "it marks experiments" if entry.role == "experiment" else entry.reason for entry in unused}
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,13 @@
 """Discovery on a draft, keeping what its user has decided."""
 
 from collections.abc import Callable, Collection, Mapping
+from itertools import product
 from typing import Any
 
 from ..discovery.knowledge import Knowledge
+from ..discovery.orientation import Acyclic
 from ..graph.dag import Edge, Graph
+from ..model.regimes import regimes_of
 from .columns import columns_of
 from .decisions import combined, decisions
 from .draft import Draft
@@ -24,6 +27,10 @@ def search(
 
     blueprint = draft.finished()
     variables, columns, _ = columns_of(blueprint, runs)
+    # Pooled, logs and experiments would show links that neither has.
+    rows = regimes_of(columns, blueprint.source.randomised).usual
+    varying = {name: values for name, values in rows.columns.items() if values.min() < values.max()}
+    columns = dict(rows.columns) if len(varying) == len(columns) else columns
 
     def stays(edge: Edge) -> bool:
         return set(edge) <= set(settled) or bool(draft.latent.intersection(edge)) or edge[1] in draft.stated
@@ -35,7 +42,7 @@ def search(
     found = discover(
         columns,
         variables,
-        inputs=[name for name in draft.source.inputs if name in variables],
+        inputs=[name for name in dict.fromkeys([*draft.source.inputs, *rows.randomised]) if name in variables],
         outcomes=draft.source.outcomes,
         knowledge=_among(known, variables),
         method=method,
@@ -53,6 +60,20 @@ def search(
     draft.found = {name: text for name, text in draft.found.items() if name in settled}
     draft.found |= {n: f.text for n, f in found.formulas.items() if n not in settled and n not in draft.stated}
     draft.remarks += found.notes
+    _link_experiments(draft, settled)
+
+
+def _link_experiments(draft: Draft, settled: Collection[str]) -> None:
+    """In logs a hidden cause can mask an effect or turn it round, so it is left to the experiments to measure it."""
+    for name, outcome in product(draft.source.experiments, draft.source.outcomes):
+        edge = name, outcome
+        is_open = name in draft.nodes and name not in draft.source.outcomes and not set(edge) <= set(settled)
+        is_open &= edge not in (*draft.edges, *draft.removed) and outcome not in draft.stated
+        if is_open and draft.knowledge.allows(*edge):
+            rest = [other for other in draft.edges if other != edge[::-1]]
+            if Acyclic(draft.nodes, rest).add([name], outcome):
+                draft.edges.pop(edge[::-1], None)
+                draft.add(name, outcome, "data")
 
 
 def _among(known: Knowledge, names: Collection[str]) -> Knowledge:

@@ -2,27 +2,29 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats
 from ..errors import BadInput, listed
 from ..graph.confounding import biasing_path
 from ..graph.dag import Graph
 from ..variables import Variable
 from .circles import as_one_arc
+from .deconfounding import Deconfounding
 from .exact import exact_formula, ties
-from .families import FAMILIES, Fit, Rows
+from .families import FAMILIES, Rows
 from .formula import Formula
 from .learned import Choice, Columns, Learned
 from .population import Marginal, population_of
+from .regimes import regimes_of
 from .regression import sample
+from .remedy import Remedy
 from .scm import Mechanism, Model, residual_of, rounding_of
-from .selection import chosen
+from .selection import chosen, residuals
 from .terms import plain_terms
-from .warping import Form
 
-MIN_ROWS = 10
 MAX_TERMS = 400
 MAX_LEVELS = 24
 _DRAWS = 256
@@ -37,19 +39,25 @@ def fit_model(
     per: str | None,
     earlier: Model | None = None,
     progress: Callable[[float, str], None] | None = None,
+    randomised: Mapping[str, Flags] | None = None,
 ) -> Model:
     """One mechanism for each observed node that has parents: its formula, an exact relation, or a learned surface.
 
     An `earlier` model of the same rows lends every mechanism that a fresh fit would only repeat.
     `progress` is told the share that is done, and what comes next.
+    `randomised` has, by variable, the rows that are experiments on it. Those are fitted apart, as remedies.
     """
     variables = {name: variables[name] for name in graph.order if name not in graph.latent}
     in_formulas = {*formulas, *(parent for formula in formulas.values() for parent in formula.parents)}
     periods = {name: v.period for name, v in variables.items() if v.period and name not in in_formulas}
     columns = {**columns, **{name: as_one_arc(columns[name], period) for name, period in periods.items()}}
+    everything, rows = columns, regimes_of(columns, randomised or {})
+    columns = rows.usual.columns
     mechanisms: dict[str, Mechanism] = {}
+    remedies: dict[str, tuple[Remedy, ...]] = {}
+    shortfalls: dict[str, str] = {}
     samples: dict[str, Floats] = {}
-    roundings: dict[str, Marginal] = {}
+    extra: dict[str, Marginal] = {}
     causes = {parent for name in variables for parent in graph.observed_parents[name]}
     work, done = sum(len(graph.observed_parents[name]) for name in variables), 0
     for name, variable in variables.items():
@@ -65,20 +73,27 @@ def fit_model(
         mechanism = formulas.get(name)
         # A hidden cause can make a relation exact without making it causal.
         if not mechanism and len(variable.levels) <= 2 and not biasing_path(graph, name, parents):
-            mechanism = _exact(columns[name], parents, columns)
+            mechanism = _exact(everything[name], parents, everything)
         if mechanism:
             before = earlier.mechanisms.get(name) if earlier else None
             mechanisms[name] = before if isinstance(before, Formula) and before.text == mechanism.text else mechanism
             continue
-        variables[name] = variable = _with_observed_domain(variable, columns[name])
+        variables[name] = variable = _with_observed_domain(variable, everything[name])
         mechanisms[name] = learned = _kept(earlier, variable, parents) or _learn(variable, parents, columns)
         if (variable.kind != "number" and name in causes) or isinstance(learned, Choice):
-            roundings[rounding_of(name)] = Marginal.uniform(1e-6, 1 - 1e-6)
+            extra[rounding_of(name)] = Marginal.uniform(1e-6, 1 - 1e-6)
         if name in causes and not variable.is_yes_no and not variable.levels:
-            samples[residual_of(name)] = _residuals(learned, columns, columns[name])
+            samples[residual_of(name)] = residuals(learned, columns, columns[name])
+        if (rows.experiments or graph.latent or graph.confounded) and not isinstance(learned, Choice):
+            found = Deconfounding(graph, variables, name, learned, rows, partial(_learn, wary=True))
+            remedies |= {name: found.remedies} if found.remedies else {}
+            shortfalls |= {name: " ".join(found.shortfalls)} if found.shortfalls else {}
+            for remedy in found.remedies if residual_of(name) in samples else ():
+                extra[remedy.residual] = Marginal.of(found.residuals(remedy))
     ranges = {name: (float(columns[name].min()), float(columns[name].max())) for name in variables}
-    population = population_of(samples, set(variables), roundings, _DRAWS)
-    return Model(graph, variables, mechanisms, population, ranges, outcomes, per)
+    population = population_of(samples, set(variables), extra, _DRAWS)
+    model = Model(graph, variables, mechanisms, population, ranges, outcomes, per)
+    return replace(model, remedies=remedies, shortfalls=shortfalls, overridden=rows.usual.randomised)
 
 
 def _with_observed_domain(variable: Variable, values: Floats) -> Variable:
@@ -110,7 +125,7 @@ def _kept(earlier: Model | None, variable: Variable, parents: Mapping[str, Varia
     return mechanism if all((now.levels, now.period) == (then.levels, then.period) for now, then in pairs) else None
 
 
-def _learn(variable: Variable, parents: Mapping[str, Variable], columns: Columns) -> Learned:
+def _learn(variable: Variable, parents: Mapping[str, Variable], columns: Columns, wary: bool = False) -> Learned:
     varying = [parent for parent in parents.values() if np.ptp(columns[parent.name]) > 0]
     tied = ties({parent.name: columns[parent.name] for parent in varying if len(parent.levels) <= 2})
     free = [parent for parent in varying if parent.name not in tied]
@@ -121,7 +136,7 @@ def _learn(variable: Variable, parents: Mapping[str, Variable], columns: Columns
     shuffled = {name: columns[name][order] for name in parents}
 
     def learned(target: Floats) -> Learned:
-        return replace(chosen(Rows(free, shuffled, target[order])), parents=tuple(parents), ties=tied)
+        return replace(chosen(Rows(free, shuffled, target[order]), wary), parents=tuple(parents), ties=tied)
 
     if len(variable.levels) <= 2:
         return learned(values)
@@ -137,8 +152,3 @@ def _learn(variable: Variable, parents: Mapping[str, Variable], columns: Columns
     # Each chance that goes to a wrong level is also missing from the right one.
     first = replace(levels[0], family=family, error=error / len(values) / 2)
     return Choice(**vars(first), others=tuple(levels[1:]))
-
-
-def _residuals(learned: Learned, columns: Columns, values: Floats) -> Floats:
-    assert not isinstance(learned.per, str)  # only mechanisms made by hand are per one parent
-    return Fit(Form(learned.terms, learned.scale, learned.per), learned.surface).errors(Rows((), columns, values))

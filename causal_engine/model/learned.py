@@ -10,6 +10,8 @@ import numpy as np
 from ..arrays import Floats
 from . import ops
 from .formula import Formula
+from .gaps import Gaps
+from .region import Region
 from .scales import Scale, link_of
 from .surface import Surface
 from .tape import Slot, Tape
@@ -66,6 +68,8 @@ class Learned:
     ties: dict[str, Formula] = field(default_factory=dict)
     family: str = ""  # the kind of surface that cross-validation chose, for reports
     error: float | None = None  # the level error on rows left out: Σ|estimated − observed| / Σ|observed|
+    region: Region | None = None  # where its rows lie, if its parents do not vary freely of each other
+    gaps: Gaps | None = None  # between the values of parents that have few
 
     def record_surface(self, tape: Tape, parents: Mapping[str, Slot]) -> tuple[Slot, Slot, Slot]:
         return self.surface.record(tape, [term.record(tape, parents[term.parent]) for term in self.terms])

@@ -12,6 +12,8 @@ from .surface import CHUNK, Surface
 
 _MOST_CURVED_INPUTS = 30  # the others enter linearly, so that features stay few
 _EVIDENCE_FOR_BUMPS = 6.0
+_WARY_ROWS = 300
+_FAINT = 10.0  # times the variance of the rows' mean: bumps of that size could go unnoticed
 _DETERMINISTIC = 0.03**2  # so little scatter comes from a simulation: it is the surface that misses, not noise
 
 
@@ -33,6 +35,18 @@ def evidence(inputs: Floats, output: Floats) -> float:
     spread = output.std() or 1.0
     prior = best_prior(z, (output - output.mean()) / spread, bumps=False, iterations=25)
     return prior.evidence - len(output) * float(np.log(spread))
+
+
+def wary_prior(inputs: Floats, output: Floats) -> Prior:
+    """With bumps, however little the rows demand them: a bend too faint to prove can still be most of an effect."""
+    rows = sample(len(output), _WARY_ROWS)
+    z = ((inputs - inputs.mean(axis=0)) / np.maximum(inputs.std(axis=0), 1e-300))[rows]
+    y = ((output - output.mean()) / (output.std() or 1.0))[rows]
+    prior = best_prior(z, y, bumps=True, iterations=40, start=best_prior(z, y, bumps=False, iterations=25))
+    faint = _FAINT * prior.noise / len(output)
+    sharpness = np.maximum(prior.sharpness, 1 / z.shape[1]) if prior.bump_variance < 10 * faint else prior.sharpness
+    # The noise sets how fine the bumps go, and many rows see through it.
+    return replace(prior, bump_variance=max(prior.bump_variance, faint), sharpness=sharpness, noise=faint / _FAINT)
 
 
 class Regression:

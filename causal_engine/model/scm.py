@@ -9,14 +9,17 @@ from ..graph.dag import Graph
 from ..tables.names import column_named, matching
 from ..variables import Variable
 from .formula import Formula
+from .gaps import Gaps
 from .learned import Choice, Learned, Term
 from .linked import Linked
 from .population import Marginal, Population
+from .region import Region
+from .remedy import Remedy
 from .surface import Surface
 
 Mechanism = Formula | Learned
 #: The only classes that a study file can name.
-STORED = (Variable, Learned, Choice, Term, Surface, Marginal, Linked, Population)
+STORED = (Variable, Learned, Choice, Term, Surface, Marginal, Linked, Population, Region, Gaps, Remedy)
 
 
 def residual_of(name: str) -> str:
@@ -52,6 +55,11 @@ class Model:
     per: str | None = None  # the variable that outcomes are also reported per
     aside: dict[str, str] = field(default_factory=dict)  # why each other column of its table is not in use
     searched: tuple[str, ...] = ()  # variables that were not set by design, whose effects only a search has drawn
+    #: By node, mechanisms that a hidden cause does not confound, most trusted first; and why there are no more.
+    remedies: dict[str, tuple[Remedy, ...]] = field(default_factory=dict)
+    shortfalls: dict[str, str] = field(default_factory=dict)
+    overridden: tuple[str, ...] = ()  # randomised in the rows that were fitted, which hides what their causes do
+    locks: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the variables that settle each one in the data
 
     @cached_property
     def oriented(self) -> Graph:

@@ -7,16 +7,20 @@ import numpy as np
 from ..arrays import Floats
 from ..variables import LARGEST
 from .families import FAMILIES, Care, Families, Fit, Rows, weighted
-from .learned import Learned, inputs_of
-from .regression import Effort
+from .gaps import gaps_of
+from .learned import Columns, Learned, inputs_of
+from .region import Region, region_of
+from .regression import Effort, wary_prior
 from .scales import link_of
 from .surface import NORMAL_90, Surface
+from .warping import Form
 
 _FOLDS = 4
 _ENOUGH_HELD = 150  # rows left out, after which further folds are skipped
 _MOST_COMPARED = 4000
 _TRIAL, _FINAL = Care(rows=250, iterations=30), Care(rows=500, iterations=20)
 _FEW_BUMPS, _MOST_BUMPS = 160, 640
+_WARY_BUMPS = 60
 _GAIN = 0.05  # by which a family must beat an earlier one, or more bumps fewer
 _HOPELESS = 1.5  # times the best loss so far: no further fold is spent on such a family
 _NEGLIGIBLE = 1e-4  # an error's share of the output's spread
@@ -48,8 +52,11 @@ class _Trial:
         return bool(gains.mean() > max(_GAIN * other.losses.mean(), gains.std() / np.sqrt(len(gains))))
 
 
-def chosen(rows: Rows) -> Learned:
-    """The mechanism of the family that did best, fitted to all the rows."""
+def chosen(rows: Rows, wary: bool = False) -> Learned:
+    """The mechanism of the family that did best, fitted to all the rows.
+
+    A `wary` one allows for bends that noise would hide, at the price of wider intervals.
+    """
     families = Families(rows)
     trials = _trials(families, rows[:_MOST_COMPARED])
     family = next(iter(trials))
@@ -59,15 +66,32 @@ def chosen(rows: Rows) -> Learned:
     fit = families.fit(family, rows, _FINAL, bumps, trial.fits[0])
     if fit is None:  # more rows did not bear out its steps
         fit = weighted(trial.fits[0].form, rows, Effort(bumps=bumps))
+    form, inputs = fit.form, inputs_of(fit.form.terms, rows.columns)
+    if wary and fit.surface.noise and form.terms:
+        prior = wary_prior(inputs, form.output(rows.columns, rows.values))
+        fit = weighted(form._replace(prior=prior), rows, Effort(bumps=_WARY_BUMPS))
 
-    form, surface = fit.form, _calibrated(fit, trial)
-    if families.on_grid and len(np.unique(inputs := inputs_of(form.terms, rows.columns), axis=0)) == len(rows):
+    causes = ["" if term.shape == "step" else term.parent for term in form.terms]
+    z = fit.surface.standardised(np.insert(inputs, 0, 1, axis=1))
+    region = region_of(["", *causes], z, rows.columns)
+    surface = _calibrated(fit, trial, _outward(fit, rows, z, region) if region else 1.0)
+    if families.on_grid and len(np.unique(inputs, axis=0)) == len(rows):
         surface = _as_simulated(surface, inputs)
     spread = float(np.sqrt(surface.noise + surface.misfit))
     error = float(trial.errors.sum() / (trial.values.sum() or 1.0))
     parents = tuple(parent.name for parent in rows.parents)
     mean_residual = _mean_residual(fit, rows[:_MOST_COMPARED])
-    return Learned(parents, form.terms, form.scale, surface, spread, mean_residual, form.per, {}, family, error)
+    numbers = [k for k, term in enumerate(form.terms) if term.shape == "value"]
+    gaps = gaps_of(surface, inputs, [term.parent for term in form.terms], numbers)
+    return Learned(
+        parents, form.terms, form.scale, surface, spread, mean_residual, form.per, {}, family, error, region, gaps
+    )
+
+
+def residuals(learned: Learned, columns: Columns, values: Floats) -> Floats:
+    """On the output's scale."""
+    assert not isinstance(learned.per, str)  # only mechanisms made by hand are per one parent
+    return Fit(Form(learned.terms, learned.scale, learned.per), learned.surface).errors(Rows((), columns, values))
 
 
 def _split(rows: Rows, fold: int) -> tuple[Rows, Rows]:
@@ -105,16 +129,28 @@ def _with_fewest_bumps(trial: _Trial, rows: Rows) -> tuple[_Trial, int]:
     return (trial, _MOST_BUMPS) if trial.beats(thin) or len(rows) < 2 * _FEW_BUMPS else (thin, _FEW_BUMPS)
 
 
-def _calibrated(fit: Fit, trial: _Trial) -> Surface:
-    """The surface, widened until 90% of the rows left out lie inside its 90% intervals."""
+def _shortfall(fits: list[Fit], left_out: list[Rows]) -> float:
+    """The factor by which 90% intervals must widen to hold 90% of the rows left out."""
     scores = []
-    for part, held in zip(trial.fits, trial.held, strict=True):
+    for part, held in zip(fits, left_out, strict=True):
         unsure = part.surface.doubts(inputs_of(part.form.terms, held.columns))
         scores.append(part.errors(held) / np.sqrt(unsure + part.surface.noise + part.surface.misfit))
-    factor, surface = max(1.0, float(np.quantile(np.abs(np.concatenate(scores)), 0.9)) / NORMAL_90), fit.surface
+    return max(1.0, float(np.quantile(np.abs(np.concatenate(scores)), 0.9)) / NORMAL_90)
+
+
+def _outward(fit: Fit, rows: Rows, z: Floats, region: Region) -> float:
+    """The same for the outermost rows. An optimiser's runs crowd together, so any others are too easy to foretell."""
+    order = np.argsort(np.linalg.norm(z[:_MOST_COMPARED] @ region.whitening, axis=1))
+    inner, outer = np.split(order, [len(order) - len(order) // _FOLDS])
+    part = weighted(fit.form, rows[np.sort(inner)], Effort(bumps=len(fit.surface.centres)))
+    return _shortfall([part], [rows[outer]])
+
+
+def _calibrated(fit: Fit, trial: _Trial, outward: float) -> Surface:
+    factor, surface = _shortfall(trial.fits, trial.held), fit.surface
     return replace(
         surface,
-        weight_error=surface.weight_error * factor,
+        weight_error=surface.weight_error * max(factor, outward),
         noise=surface.noise * factor**2,
         misfit=surface.misfit * factor**2,
     )

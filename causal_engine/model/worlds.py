@@ -9,6 +9,7 @@ from ..errors import NotIdentifiable, listed
 from . import ops
 from .formula import Formula
 from .learned import Choice, Learned
+from .remedy import Remedy, as_found
 from .scm import Model, residual_of, rounding_of
 from .tape import Slot, Tape
 
@@ -75,6 +76,13 @@ class Worlds:
 
         return {name: value(name) for name in model.variables}
 
+    def inputs_of(self, name: str, parents: World) -> World:
+        """What a node's mechanism reads: its parents, and for a remedy its witnesses as they were found."""
+        mechanism = self.model.mechanisms[name]
+        if not isinstance(mechanism, Remedy):
+            return parents
+        return parents | {as_found(witness): self.actual[witness] for witness in mechanism.witnesses}
+
     def _follow(self, name: str, parents: World) -> Slot:
         """A node's value from its parents' and its own residual."""
         tape, variable, mechanism = self.tape, self.model.variables[name], self.model.mechanisms[name]
@@ -83,16 +91,17 @@ class Worlds:
         if isinstance(mechanism, Choice):
             return self._level(name, mechanism, parents)
         if name not in self.expected:
-            value = self._mechanism(
-                name, parents, tape.input(residual_of(name)) if residual_of(name) in drawn else None
-            )
+            residual = mechanism.residual if isinstance(mechanism, Remedy) else residual_of(name)
+            value = self._mechanism(name, parents, tape.input(residual) if residual in drawn else None)
         else:
             value = self._mechanism(name, parents, None)
             known = {"value": value, "fact": self.actual[name], "expected": self.expected[name]}
             if draw is not None and variable.is_yes_no:
                 draw = _DRAW_GIVEN_FACT.record(tape, known | {"draw": draw})
             else:
-                value = (_AS_RATIO if self.model.is_positive(name) else _AS_DIFFERENCE).record(tape, known)
+                # A hidden cause that was fitted as a sum stays one, or an instrument's effect would not be constant.
+                adds = isinstance(mechanism, Remedy) and mechanism.scale == "linear" and not mechanism.per
+                value = (_AS_RATIO if self.model.is_positive(name) and not adds else _AS_DIFFERENCE).record(tape, known)
         if isinstance(mechanism, Learned):
             natural = (-math.inf, math.inf) if mechanism.scale == "linear" else (0, math.inf)
             if variable.domain != natural:
@@ -121,6 +130,7 @@ class Worlds:
         mechanism = self.model.mechanisms[name]
         if isinstance(mechanism, Formula):
             return mechanism.record(self.tape, parents)
+        parents = self.inputs_of(name, parents)
         fitted, z, bumps = mechanism.record_surface(self.tape, parents)
         self.surfaces.setdefault(name, {})[fitted] = (z, bumps)
         value = mechanism.record_value(self.tape, parents, fitted, residual)

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Integers
-from ..errors import BadInput
+from ..checks.joint_support import combination
+from ..checks.support import FURTHEST
+from ..errors import BadInput, OutsideData
 from ..model.population import Draws
 from ..model.slopes import PROGRESS
 from ..model.surface import NORMAL_90
@@ -43,6 +45,17 @@ class Run:
         self.table = self.results[0] if apart else self.results[0][:: ends[0, 1]]
         self._ends: list[list[int]] = ends.tolist() if apart else [[0, 1]]
         self._outside = plan.support.check(self.table)
+        #: Among changes apart, why effect `k` must not be reported.
+        self.refused: dict[int, str] = {}
+        for name, region, position in plan.regions:
+            z = self.results[position]
+            if found := combination(plan.model, name, region, z if apart else z[:: ends[0, 1]]):
+                outside, refusal = found
+                if refusal and not apart:
+                    raise OutsideData(refusal, "change")
+                far = [max(outside.distances[design] for design in pair) > FURTHEST for pair in self._ends]
+                self.refused |= {k: refusal for k, is_far in enumerate(far) if is_far}
+                self._outside.append(outside)
         self._drawn = self.table.shape[1] > 1
         self._means = (self.table.mean(axis=1) if self._drawn else self.table[:, 0]).T.tolist()
         self._intensities: dict[str, list[float]] = {}

@@ -149,8 +149,9 @@ def _surprise(worlds: Worlds, name: str) -> tuple[Slot, Slot]:
     tape, fact, mechanism = worlds.tape, worlds.actual[name], worlds.model.mechanisms[name]
     if not isinstance(mechanism, Learned):
         return tape.apply(ops.SUBTRACT, fact, worlds.expected[name]), tape.constant(1)
-    per = mechanism.record_per(tape, worlds.actual)
-    link, fitted = link_of(mechanism.scale), mechanism.record_surface(tape, worlds.actual)[0]
+    inputs = worlds.inputs_of(name, worlds.actual)
+    per = mechanism.record_per(tape, inputs)
+    link, fitted = link_of(mechanism.scale), mechanism.record_surface(tape, inputs)[0]
     surprise = tape.apply(ops.SUBTRACT, link.record(tape, ops.divide(tape, fact, per)), fitted)
     return surprise, per if link.power == 1 else tape.apply(ops.power(link.power), per)
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..errors import BadInput, NotIdentifiable
+from ..errors import BadInput, NotIdentifiable, OutsideData
 from ..model.scm import Model
 from .answer import Effect, Movement
 from .effects import Run, facts_and_draws
 from .plan import Plan
 from .question import Change, Question, Shape
+from .remedies import remedies_for
 
 Planner = Callable[[Shape], Plan]
 Step = dict[str, Change]  # a lever's change, and then any that follow it
@@ -45,7 +46,7 @@ def usable(model: Model, given: frozenset[str], outcomes: tuple[str, ...]) -> tu
     inputs = [name for name in model.named if name in causes and name in marginals and len(marginals[name].values) > 1]
     refused = {}
     graph, has_ties = model.graph, any(getattr(mechanism, "ties", 0) for mechanism in model.mechanisms.values())
-    if graph.latent or graph.confounded or graph.undirected or has_ties:
+    if graph.latent or graph.confounded or graph.undirected or has_ties or model.locks or model.overridden:
         for name in inputs:
             try:
                 Plan(model, Shape(given, frozenset([(name, False, True)]), frozenset(), outcomes, "apart"))
@@ -54,6 +55,17 @@ def usable(model: Model, given: frozenset[str], outcomes: tuple[str, ...]) -> tu
     if len(refused) == len(inputs):
         raise NotIdentifiable(next(iter(refused.values()))) if refused else _no_levers(outcomes)
     return [name for name in inputs if name not in refused], refused
+
+
+def batches(model: Model, names: Sequence[str], outcomes: tuple[str, ...]) -> list[list[str]]:
+    """Levers that the same mechanisms answer for, and that can therefore share a plan."""
+    if not model.remedies:
+        return [list(names)]
+    found: dict[frozenset[str], list[str]] = {}
+    for name in names:
+        remedies = remedies_for(model, [name], (), outcomes).values()
+        found.setdefault(frozenset(remedy.residual for remedy in remedies), []).append(name)
+    return list(found.values())
 
 
 def typical_steps(planner: Planner, design: Question, names: Sequence[str]) -> Iterator[tuple[str, Change]]:
@@ -113,14 +125,22 @@ def apart(planner: Planner, design: Question, steps: Sequence[Step]) -> tuple[Pl
     return plan, Run(plan, question, progress, side, np.array(ends), apart=True)
 
 
-def ranked(planner: Planner, design: Question, steps: list[Step], refused: dict[str, str], version: str) -> Levers:
-    plan, run = apart(planner, design, steps)
-    found = [
-        Lever(run.movement(next(iter(step)), k), {outcome.name: run.effect(outcome, k) for outcome in plan.outcomes})
-        for k, step in enumerate(steps)
-    ]
+def ranked(planner: Planner, design: Question, steps: list[list[Step]], refused: dict[str, str], version: str) -> Levers:
+    """`steps` are in batches."""
+    found, refused, assumptions, warnings = list[Lever](), dict(refused), list[str](), list[str]()
+    for batch in steps:
+        plan, run = apart(planner, design, batch)
+        for k, (name, *_) in enumerate(batch):
+            if k in run.refused:
+                refused[name] = run.refused[k]
+            else:
+                found.append(Lever(run.movement(name, k), {each.name: run.effect(each, k) for each in plan.outcomes}))
+        assumptions += [line for line in run.assumptions if line not in assumptions]
+        warnings += [line for line in run.warnings if line not in warnings]
+    if not found:
+        raise OutsideData(list(refused.values())[-1], "given")
     found.sort(key=lambda lever: -abs(size(lever.outcomes[design.outcomes[0]])))
-    return Levers(found, dict(refused), run.assumptions, run.warnings, version)
+    return Levers(found, refused, assumptions, warnings, version)
 
 
 def size(effect: Effect) -> float:

@@ -14,13 +14,13 @@ from ..model import ops
 from ..model.learned import Learned
 from ..model.scm import Model, residual_of, rounding_of
 from ..model.slopes import PROGRESS, Slopes
-from ..model.surface import Surface
 from ..model.tape import Slot
 from ..model.worlds import World, Worlds
 from .evidence import Evidence
-from .identification import identify
+from .identification import check_locks, identify
 from .open_edges import open_edge_assumptions, searched_edge_assumptions
 from .question import Shape
+from .remedies import remedied, remedies_for
 
 #: The input that is −1 before the change, +1 after it, and 0 between.
 SIDE = ("side",)
@@ -58,7 +58,9 @@ class Plan:
     """
 
     def __init__(self, model: Model, shape: Shape) -> None:
-        self.model, self._shape = model, shape
+        remedies = remedies_for(model, {entry[0] for entry in shape.changes}, shape.hold, shape.outcomes)
+        self.model = model = remedied(model, remedies)
+        self._shape = shape
         self._worlds = Worlds(model, shape.given)
         self._tape = self._worlds.tape
         self.changed = [name for name in model.variables if any(name == entry[0] for entry in shape.changes)]
@@ -68,11 +70,13 @@ class Plan:
         fixed = {*self.changed, *shape.hold}
         self.assumptions = open_edge_assumptions(model, fixed, shape.outcomes)
         self.assumptions += searched_edge_assumptions(model, fixed, shape.outcomes)
+        self.assumptions += [remedy.assumption for remedy in remedies.values()]
         causes = self._causes([*shape.outcomes, *([model.per] if model.per else [])], fixed)
         for name in model.variables:
             # A node that does not move may be ignoring a parent that the data ties to others.
             if name in causes and name not in fixed and not set(model.parents(name)).isdisjoint(self._moved):
                 identify(model, name, self._moved, fixed)
+        check_locks(model, self._moved, causes | fixed)
         # Other descendants are reported too, unless that takes a learned mechanism that was not checked.
         unchecked = {n for n in self._moved if n not in causes | fixed and isinstance(model.mechanisms.get(n), Learned)}
         unchecked |= {n for n in self._moved if n not in causes and model.ancestors[n].intersection(model.outcomes)}
@@ -94,6 +98,14 @@ class Plan:
         self.support = Support(model, self.watched, frozenset(causes - exact | set(self.changed)))
 
         self._results = [self._tape.call(ops.stacked, *(self._world[name] for name in self.watched))]
+        #: For each node whose causes go together in the data, its region, and which result holds its inputs.
+        self.regions = [
+            (name, region, self._result(np.asarray, z))
+            for name, places in self._worlds.surfaces.items()
+            if name in causes - fixed and (region := getattr(model.mechanisms[name], "region", None))
+            for fitted, (z, _) in places.items()
+            if PROGRESS in self._tape.steps[fitted].inputs
+        ]
         self.outcomes = [self._outcome(name) for name in shape.outcomes]
         self.program = self._tape.program(self._results)
         self.drawn = tuple(n for n in model.population.marginals if n in self.program.inputs and n not in shape.given)
@@ -207,7 +219,7 @@ class Plan:
                     and rounding_of(name) not in self.model.population.marginals
                 )
                 arguments = [slot for fitted in used for slot in (weights[fitted], *places[fitted])]
-                variance = _variance_of(mechanism.surface, moving, with_noise)
+                variance = _variance_of(mechanism, moving, with_noise)
                 found[name] = self._result(variance, self._tape.input(ENDS), *arguments)
         return found
 
@@ -236,7 +248,9 @@ def _carried(adjoint: Any, value: Any) -> float:
     return float(np.add.reduce(flow, None)) / flow.shape[1]
 
 
-def _variance_of(surface: Surface, moving: list[bool], with_noise: bool) -> Callable[..., list[float]]:
+def _variance_of(mechanism: Learned, moving: list[bool], with_noise: bool) -> Callable[..., list[float]]:
+    surface, gaps = mechanism.surface, mechanism.gaps
+
     def variance(ends: Integers, *arguments: Any) -> list[float]:
         points = []
         for k, moves in enumerate(moving):
@@ -250,6 +264,7 @@ def _variance_of(surface: Surface, moving: list[bool], with_noise: bool) -> Call
                 np.concatenate([np.broadcast_to(p[k], (*p[0].shape[:2], draws, p[k].shape[-1])) for p in points], 1)
                 for k in range(3)
             )
-        return surface.variance(weight[..., 0], z, bumps, with_noise).tolist()
+        found = surface.variance(weight[..., 0], z, bumps, with_noise)
+        return (found + gaps.variance(weight[..., 0], z, surface.misfit_sharpness) if gaps else found).tolist()
 
     return variance

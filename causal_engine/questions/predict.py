@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
+from ..checks.joint_support import combination
 from ..checks.support import Support
-from ..errors import BadInput, listed, shown
+from ..errors import BadInput, OutsideData, listed, shown
 from ..model import ops
 from ..model.formula import Formula
+from ..model.remedy import Remedy
 from ..model.scm import Model
 from ..model.worlds import Worlds
 from ..quantities import factor
@@ -20,6 +22,8 @@ from ..tables.names import matching, stem_and_unit, variable_name
 from ..tables.values import in_plain_spelling
 from ..variables import Variable
 from .evidence import IDENTITY_TOLERANCE, check_ties, size_of
+from .identification import check_causal
+from .remedies import remedied, remedies_for
 
 _CELLS_AT_ONCE = 2048  # rows times draws: small enough to stay in cache
 
@@ -69,7 +73,12 @@ def _outcomes(
     known, causes = {*columns, *defaults}, frozenset().union(*(model.ancestors[name] for name in model.outcomes))
 
     # A measured mediator is taken as it is. A formula's column must agree with it, or it is stale.
-    worlds = Worlds(model, [name for name in columns if not isinstance(model.mechanisms.get(name), Formula)])
+    chosen = [name for name in columns if not isinstance(model.mechanisms.get(name), Formula)]
+    model = _causal_in(model, chosen)
+    # A design is chosen, and so tells nothing of a hidden cause: its witnesses are drawn as the data has them.
+    is_set = any(isinstance(mechanism, Remedy) for mechanism in model.mechanisms.values())
+    worlds = Worlds(model, () if is_set else chosen)
+    world = worlds.under({name: worlds.tape.input((name, 1)) for name in chosen}) if is_set else worlds.actual
     derived = [name for name in columns if isinstance(model.mechanisms.get(name), Formula)]
     watched = [
         name
@@ -77,8 +86,15 @@ def _outcomes(
         if name in (*model.outcomes, *derived) or (name in causes and name in model.ranges)
     ]
     support = Support(model, watched, causes - set(model.outcomes))
-    program = worlds.tape.program([worlds.tape.call(ops.stacked, *(worlds.actual[name] for name in watched))])
-    drawn = tuple(name for name in model.population.marginals if name in program.inputs and name not in known)
+    regions = [
+        (name, region, list(places.values())[-1][0])
+        for name, places in worlds.surfaces.items()
+        if name in (*causes, *model.outcomes) and name not in chosen
+        if (region := getattr(model.mechanisms[name], "region", None))
+    ]
+    table_slot = worlds.tape.call(ops.stacked, *(world[name] for name in watched))
+    program = worlds.tape.program([table_slot, *(z for *_, z in regions)])
+    drawn = tuple(n for n in model.population.marginals if n in program.inputs and (is_set or n not in known))
     for name in columns:
         missing = [cause for cause in model.ancestors[name] if cause not in known and cause not in model.mechanisms]
         if missing:
@@ -96,15 +112,35 @@ def _outcomes(
     for start in range(0, len(index), size):
         rows = slice(start, start + size)
         given = {name: values[rows, None, None] if drawn else values[rows, None] for name, values in columns.items()}
-        draws = model.population.draws(given, drawn) if drawn else {}
-        (table,) = program.run({**draws, **defaults, **given})
+        draws = model.population.draws({} if is_set else given, drawn) if drawn else {}
+        stated: dict[Any, Any] = {(name, 1): values for name, values in given.items()} if is_set else given
+        table, *inputs = program.run({**draws, **defaults, **stated})
         table = table if drawn else table[..., None, :]
         table = np.broadcast_to(table, (len(results[rows]), *table.shape[-2:]))
         outside |= {name: warning for name, _, warning in support.check(table, index[rows])}
+        for (name, region, _), z in zip(regions, inputs, strict=True):
+            z = z if drawn else z[..., None, :]
+            if found := combination(model, name, region, np.broadcast_to(z, (len(table), *z.shape[-2:]))):
+                if found[1]:
+                    raise OutsideData(f"designs, row {index[rows][np.argmax(found[0].distances)]}: {found[1]}", "designs")
+                outside[name] = found[0].phrase
         for name in derived:
             _check_agrees(model, name, columns[name][rows], table[..., watched.index(name)], index[rows])
         results[rows] = table[..., outcome_columns].mean(axis=1)
     return results
+
+
+def _causal_in(model: Model, chosen: list[str]) -> Model:
+    """The model with the mechanisms that hold when these variables are set, as a design sets them."""
+    if not (model.remedies or model.overridden or model.graph.latent or model.graph.confounded):
+        return model
+    model, felt = remedied(model, remedies_for(model, chosen, (), model.outcomes)), set(model.outcomes)
+    for name in (name for name in reversed(model.variables) if name in felt and name not in chosen):
+        felt.update(model.parents(name))
+        moved = [p for p in model.parents(name) if not {p, *model.ancestors[p]}.isdisjoint(chosen)]
+        if moved and not isinstance(model.mechanisms[name], Formula | Remedy):
+            check_causal(model, name, moved, "designs")
+    return model
 
 
 def _columns(model: Model, designs: pd.DataFrame, causes: frozenset[str]) -> dict[str, Floats]:

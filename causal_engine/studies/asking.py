@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from ..building.presets import PRESETS
 from ..building.shares import INTENSITY, SHADING, SHAPE, Surfaces, resizing, surface_shares
+from ..checks.joint_support import SupportVerdict
+from ..errors import Inseparable, OutsideData
 from ..model.formula import Formula
 from ..model.scm import variable_named
 from ..questions import levers, whatif
 from ..questions.answer import Answer, Flow
 from ..questions.compare import Design, Ranking, checked, comparison, ranking
-from ..questions.levers import Levers
+from ..questions.levers import Levers, Step
 from ..questions.question import Change, Question, read_design, read_question
 from .base import Holding
 
@@ -44,6 +46,22 @@ class Asking(Holding):
         question = self._completed(read_question(self.model, change, given, hold, outcomes), massing)
         return whatif.answer(self._plan(question.shape()), question, self.version)
 
+    def support(
+        self,
+        change: Mapping[str, Any],
+        given: Mapping[str, Any] | None = None,
+        hold: Iterable[str] | None = None,
+        massing: "Massing | None" = None,
+        outcomes: Iterable[str] | None = None,
+    ) -> SupportVerdict:
+        """Whether the data has runs like both sides of a what-if. One that a hidden cause spoils is refused."""
+        try:
+            question = self._completed(read_question(self.model, change, given, hold, outcomes), massing)
+            warnings = whatif.answer(self._plan(question.shape()), question, self.version).warnings
+        except (OutsideData, Inseparable) as error:
+            return SupportVerdict("too far" if isinstance(error, OutsideData) else "inseparable", [str(error)])
+        return SupportVerdict("outside" if warnings else "inside", warnings or ["The question lies within the data."])
+
     def flows(
         self,
         change: Mapping[str, Any],
@@ -67,16 +85,22 @@ class Asking(Holding):
         usable, refused = self._usable_levers(frozenset(design.given), design.outcomes)
         if self._phase:
             usable, refused = self._phase.levers(usable, refused)
+        steps = [self._steps(design, names, given, massing) for names in levers.batches(self.model, usable, design.outcomes)]
+        if self._site:
+            self._site.narrow(design, [step for batch in steps for step in batch])
+        return levers.ranked(self._plan, design, steps, refused, self.version)
+
+    def _steps(
+        self, design: Question, names: list[str], given: Mapping[str, Any] | None, massing: "Massing | None"
+    ) -> list[Step]:
         steps = []
-        for name, change in levers.typical_steps(self._plan, design, usable):
+        for name, change in levers.typical_steps(self._plan, design, names):
             step = {name: change}
             if massing is not None and self.model.variables[name].phase == "massing":  # its proportions may follow
                 moved = self._completed(replace(read_design(self.model, given, None), changes=step), massing).changes
                 step = {other: Change(None, after) for other, (_, after) in moved.items()}
             steps.append(step)
-        if self._site:
-            self._site.narrow(design, steps)
-        return levers.ranked(self._plan, design, steps, refused, self.version)
+        return steps
 
     def surfaces(
         self, massing: "Massing", given: Mapping[str, Any] | None = None, outcomes: Iterable[str] | None = None

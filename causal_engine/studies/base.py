@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Self
 
 from .. import description, storage
+from ..arrays import Flags
 from ..building.outcomes import FURTHER_OUTCOMES
 from ..building.site import Site
 from ..discovery.knowledge import Knowledge
@@ -133,6 +134,11 @@ class Holding:
             if variable.levels:
                 runs[name] = runs[name].map(variable.decoded)
         return runs
+
+    @property
+    def randomised(self) -> dict[str, Flags]:
+        """By variable, which of the `runs` are experiments on it."""
+        return self._record.latest.blueprint.source.randomised
 
     def describe(self) -> description.Description:
         """The variables, graph and version."""

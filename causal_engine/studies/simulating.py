@@ -125,10 +125,12 @@ class Simulating(Asking):
 
     def _standing(self, question: Question, massing: "Massing | None") -> "Standing":
         """A phase leaves later facts out. After that, the design is asked about whole."""
+        from ..building.occupied import OccupiedStanding
         from ..building.standing import Standing
 
         if self._phase:
             self._phase.restrict(question, self.model)
         whole = object.__new__(type(self))
         vars(whole).update(vars(self), _phase=None)
-        return Standing(self.model, self._building("simulation"), question, massing, whole.whatif)
+        site = self._building("simulation")
+        return (OccupiedStanding if site.habits else Standing)(self.model, site, question, massing, whole.whatif)

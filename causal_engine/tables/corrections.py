@@ -13,7 +13,7 @@ from .reading import Role
 
 T = TypeVar("T")
 _ROLES: dict[str, Role] = {"input": "input", "in": "input", "outcome": "outcome", "out": "outcome", "output": "outcome"}
-_ROLES |= {"other": "other", "set aside": "set aside", "ignore": "set aside"}
+_ROLES |= {"other": "other", "experiment": "experiment", "set aside": "set aside", "ignore": "set aside"}
 _TYPES: dict[str, Kind] = {"number": "number", "count": "count", "category": "category"}
 _KEYS = {key: key for key in ("role", "unit", "type", "period")}
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Role = Literal["input", "outcome", "other", "set aside"]
+Role = Literal["input", "outcome", "other", "experiment", "set aside"]
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from .reading import Role
 from .values import Content
 
 _MARKED: dict[str, Role] = {"in": "input", "out": "outcome", "": "other"}
+_MARKERS = ("randomised", "randomized")
 
 
 @dataclass(eq=False)
@@ -33,7 +34,7 @@ class Column:
 
     @property
     def used(self) -> bool:
-        return self.role != "set aside"
+        return self.role not in ("set aside", "experiment")
 
     @property
     def demanded(self) -> bool:
@@ -89,6 +90,7 @@ def cast(sheet: Sheet, asked: Request) -> list[Column]:
         name = variable_name(header)
         role = _MARKED[prefix(header)]
         role = "other" if role == "outcome" and asked.outcomes else role
+        role = "experiment" if name.casefold() in _MARKERS and not prefix(header) else role
         columns.append(Column(position, header, name or f"Column {position + 1}", unit or stem_and_unit(name)[1], role))
     for name, said in asked.corrections.items():
         for column in _meant(name, columns, "corrections"):
@@ -108,7 +110,7 @@ def cast(sheet: Sheet, asked: Request) -> list[Column]:
             column.said = replace(column.said, role=role)
     for column in columns:
         column.role = column.said.role or column.role
-        column.reason = "" if column.used else "ignored on request"
+        column.reason = "ignored on request" if column.role == "set aside" else ""
     if asked.only is not None:
         _keep_only(asked.only, asked.optional, columns)
     return columns
@@ -136,6 +138,8 @@ def _keep_only(nodes: list[str], optional: list[str], columns: list[Column]) -> 
             raise BadInput(f"{error}{'' if found else advice}", "graph") from None
         if taken.setdefault(name, node) != node:
             raise BadInput(f"graph: {taken[name]!r} and {node!r} are both the column {name!r}. Remove one.", "graph")
+        if any(column.role == "experiment" for column in columns if column.name == name):
+            raise BadInput(f"graph: {node!r} marks experiments. Remove it, or correct its role to other.", "graph")
         if node not in optional and not any(column.used for column in columns if column.name == name):
             raise BadInput(f"ignore: {node!r} is in the graph. Remove it there, or mark it as latent.", "ignore")
     for column in (column for column in columns if column.used):

@@ -1,15 +1,16 @@
 """A table as it comes, read into variables and columns, with an account of what was made of it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats
 from ..errors import BadInput
 from ..variables import Variable
+from .experiments import counted_experiments, randomised_in
 from .formats import open_sheet
 from .grid import Sheet, bad_table, counted
 from .meaning import make_variable, mixed_systems, summary
@@ -29,6 +30,7 @@ class Table:
     readings: tuple[Reading, ...]  # one for each column, used or not
     notes: tuple[str, ...]  # what was set aside, and what is in doubt
     rows: int
+    randomised: dict[str, Flags]  # by variable, the rows that are experiments on it
 
 
 def read_table(
@@ -53,6 +55,8 @@ def read_table(
     notes = list(sheet.notes)
     _check_rows(len(sheet.rows), least_rows, notes)
     columns = cast(sheet, asked)
+    markers = [column for column in columns if column.role == "experiment"]
+    marks = [randomised_in(marker, sheet.cells(marker.position), columns) for marker in markers]
     _read(sheet, columns)
     columns = [c for c in columns if variable_name(c.header) or c.demanded or c.content.kind != "empty"]
     screen_columns(columns)
@@ -71,6 +75,10 @@ def read_table(
                 variables[column.name] = variable
         readings.append(_reading(column, variable))
     used = [column for column in columns if column.used]
+    randomised = {name: np.any([m[name][keep] for m in marks if name in m], axis=0) for name in variables}
+    randomised = {name: rows for name, rows in randomised.items() if rows.any()}
+    counts = counted_experiments(randomised)
+    readings = [replace(entry, summary=counts) if entry.role == "experiment" else entry for entry in readings]
     notes += _about_columns(readings)
     if not used:
         raise bad_table(
@@ -87,6 +95,7 @@ def read_table(
         tuple(readings),
         tuple(notes),
         int(keep.sum()),
+        randomised,
     )
 
 
@@ -126,6 +135,8 @@ def _screen_constant(column: Column, variable: Variable) -> None:
 
 def _reading(column: Column, variable: Variable | None) -> Reading:
     content = column.content
+    if column.role == "experiment":
+        return Reading(column.name, column.header, column.role, "text")
     if variable is None:
         is_text = content.kind == "category" and len(content.levels) > MAX_LEVELS
         kind = "text" if is_text else content.kind

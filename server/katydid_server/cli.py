@@ -14,7 +14,7 @@ from katydid_gh.address import DEFAULT_PORT, HOST
 from katydid_gh.assignments import read_assignments
 from katydid_gh.client import ClientError
 
-from .commands import learning, simulating
+from .commands import checking, learning, occupants, simulating
 from .commands.shared import (
     AsJson,
     ContextLayers,
@@ -128,7 +128,7 @@ def variables(study: StudyFile = None, as_json: AsJson = False) -> None:
     (print_json if as_json else show_variables)(opened(study, None).describe())
 
 
-for command in learning.COMMANDS + simulating.COMMANDS:
+for command in (*learning.COMMANDS, checking.check, *simulating.COMMANDS, occupants.occupants):
     app.command()(command)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from causal_engine import Answer, BadInput, __version__
 from causal_engine.building.climate import climate_of_epw
 from causal_engine.building.verification import Verified
+from causal_engine.checks.verdict import Verdict
 from causal_engine.description import Description
 from causal_engine.errors import shown, suggestion
 from causal_engine.graph.identification import Identification
@@ -19,6 +20,7 @@ from ..canvas.solving import Solution, solved
 from ..errors import NotFound
 from ..jobs import Job, Pending
 from ..library import Library
+from ..occupants import OccupantsReply
 from ..replies import StudyReply, TableReply
 from ..schemas import (
     Cancellation,
@@ -158,7 +160,18 @@ def solve_component(library: Library, name: str, request: ComponentRequest) -> S
 @operation("GET", "/v1/jobs/<job>")
 def job(
     library: Library, job: str
-) -> Solution | StudyReply | TableReply | Opinions | Identification | Verified | SimulateReply | Pending:
+) -> (
+    Solution
+    | StudyReply
+    | TableReply
+    | Opinions
+    | Identification
+    | Verified
+    | SimulateReply
+    | Verdict
+    | OccupantsReply
+    | Pending
+):
     """A job's result, once. Until then it replies 202, with its progress."""
     return library.jobs.poll(job)
 

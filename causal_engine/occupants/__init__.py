@@ -1,0 +1,1 @@
+"""Occupants in context: a published light-switching curve, augmented by an experiment."""

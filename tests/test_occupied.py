@@ -1,0 +1,140 @@
+"""Switching habits as a node of a building study, through every interface."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import DESIGN, ENVELOPE
+from pytest import approx
+from simulation_fixtures import SHED
+from test_cli import katydid
+from test_components import solve  # noqa: F401
+from test_layers import HEAVY, imported_by
+
+from causal_engine import BadInput, Design, Occupants, Study
+from causal_engine.building.starter import climate_from
+from causal_engine.occupants import synthetic
+from katydid_gh.client import ClientError, Upload
+
+pytest_plugins = ["simulation_fixtures"]
+
+GLAZING = {"wwr_north": (0.1, 0.7)}
+CONTEXT = {"occupancy": "occupied", "leaving": "short", "outdoor_light": "normal"}
+MIX = {"leaving": {"long": 0.1}}
+
+
+@pytest.fixture(scope="module")
+def occupants():
+    return Occupants.from_table(synthetic.experiment())
+
+
+@pytest.fixture(scope="module")
+def study(starter, occupants):
+    return starter.with_occupants(occupants, MIX)
+
+
+@pytest.mark.parametrize(("site", "glazing"), [("chicago", (0.1, 0.7)), ("phoenix", (0, 0.3))])
+def test_the_share_is_the_mean_of_every_office_hour(study, occupants, site, glazing):
+    change = {f"wwr_{side}": glazing for side in ("north", "east", "south", "west")}
+    answer = study.at(site).whatif(change, DESIGN | CONTEXT, outcomes=["lights_on", "daylight_factor"])
+    skies, hours = np.unique(climate_from(site).weather.diffuse.reshape(365, 24)[:, 8:18], return_counts=True)
+    for side in ("before", "after"):
+        desks = 120 * skies * 0.3 * getattr(answer["daylight_factor"], side) / 100
+        by_hour = np.average([occupants.probability(lux, CONTEXT) for lux in desks.tolist()], weights=hours)
+        assert getattr(answer["lights_on"], side) == approx(by_hour, abs=0.003)
+    assert answer["lights_on"].low < answer["lights_on"].effect < answer["lights_on"].high < 0
+
+
+def test_the_loads_are_the_starters_with_that_lighting(starter, study):
+    outcomes = ["heating", "cooling", "electricity", "lights_on"]
+    answer = study.whatif(GLAZING, DESIGN, outcomes=outcomes)
+    # Lights are scheduled for 50 hours of the week's 168, and a twentieth of them never go off.
+    used = [
+        (0.05 + 0.95 * 50 / 168 * on) / (0.05 + 0.95 * 50 / 168)
+        for on in (answer["lights_on"].before, answer["lights_on"].after)
+    ]
+    gains = {"lighting_gain": [DESIGN["lighting_gain"] * share for share in used]}
+    plain = starter.whatif(GLAZING | gains, DESIGN, outcomes=outcomes[:3])
+    for name in outcomes[:3]:
+        assert (answer[name].before, answer[name].effect) == approx((plain[name].before, plain[name].effect), rel=1e-4)
+        assert sum(path.effect for path in answer[name].paths) == approx(answer[name].effect)
+    path = next(path for path in answer["cooling"].paths if path.via == ["internal_gain"])
+    assert path.effect < 0 and {"daylight_factor", "lights_on", "mean_lighting"} <= set(path.through)
+    assert "10% long" in " ".join(answer.assumptions)
+
+
+def test_the_context_is_an_input_and_the_mix_is_its_mean(study):
+    def lit(**context):
+        return study.whatif(GLAZING, DESIGN | context, outcomes=["lights_on"])["lights_on"].before
+
+    counts = synthetic.experiment()["leaving"].value_counts().drop("long")
+    shares = {"long": 0.1, **(0.9 * counts / counts.sum())}
+    assert lit() == approx(sum(share * lit(leaving=level) for level, share in shares.items()))
+    effect = study.whatif({"leaving": ("none", "long")}, DESIGN, outcomes=["electricity"])["electricity"]
+    assert effect.low < effect.effect < effect.high < 0
+
+
+def test_every_kind_of_question_is_answered(study, l_shape):
+    held = study.whatif(GLAZING, hold=["lights_on"], massing=l_shape)["cooling"]
+    assert held.effect > study.whatif(GLAZING, massing=l_shape)["cooling"].effect
+    surveyed = study.whatif(GLAZING | {"wwr_north": 0.7}, DESIGN | {"lights_on": 0.9}, outcomes=["lights_on"])
+    assert surveyed["lights_on"].before == approx(0.9) and surveyed["lights_on"].after < 0.9
+    assert "light_transmittance" in [lever.change.name for lever in study.levers().levers]
+    pair = Design(DESIGN), Design(DESIGN | {"leaving": "long"})
+    predicted = study.predict(pd.DataFrame([DESIGN | {"leaving": "long"}]))["cooling"][0]
+    assert study.compare(*pair)["cooling"].after == approx(predicted)
+    housing = study.whatif({"use": ("office", "housing")}, DESIGN, outcomes=["lights_on"])["lights_on"]
+    assert housing.after > housing.before  # its lights are scheduled for the evening
+
+
+def test_edits_before_and_after_keep_the_occupants(starter, occupants, study):
+    edited = starter.edit("total = heating + cooling").with_occupants(occupants, MIX).edit("off = 1 - lights_on")
+    answer = edited.whatif(GLAZING, DESIGN, outcomes=["off", "lights_on", "total"])
+    assert answer["off"].effect == approx(-answer["lights_on"].effect)
+    undone = edited.undo().undo()
+    assert "total" not in undone.variables
+    assert undone.whatif(GLAZING, DESIGN)["cooling"].effect == approx(study.whatif(GLAZING, DESIGN)["cooling"].effect)
+    with pytest.raises(BadInput, match="occupants already"):
+        study.with_occupants(occupants)
+
+
+def test_a_study_of_a_table_and_a_bad_mix_are_refused(starter, shed_study, occupants):
+    with pytest.raises(BadInput, match="no lighting"):
+        shed_study.with_occupants(occupants)
+    with pytest.raises(BadInput, match=r"add up to 1\.3"):
+        starter.with_occupants(occupants, {"leaving": {"long": 0.6, "short": 0.7}})
+
+
+def test_energyplus_gets_the_lighting_that_the_habits_leave(study, journal):
+    given = ENVELOPE | {"light_transmittance": 0.5}
+    checked = study.verify({"leaving": ("none", "long")}, given, massing=SHED, outcomes=["cooling", "mean_lighting"])
+    gains = sorted(simulation.design["lighting_gain"] for simulation in checked.simulations)
+    assert gains[0] / gains[1] == approx(checked["mean_lighting"].after / checked["mean_lighting"].before, rel=1e-4)
+    estimate = study.whatif({"leaving": ("none", "long")}, given, massing=SHED)["cooling"]
+    assert checked["cooling"].effect == approx(estimate.effect, rel=0.25)
+    designs = study.design_space({"wwr_south": (0.1, 0.9)}, ENVELOPE, SHED).designs(4, "sobol", 0)
+    lighting = [design["lighting_gain"] for _, design in sorted(designs, key=lambda entry: entry[1]["wwr_south"])]
+    assert ENVELOPE["lighting_gain"] > lighting[0] > lighting[1] > lighting[2] > lighting[3]
+
+
+def test_the_command_writes_a_study_that_is_served_live(study, tmp_path):
+    synthetic.experiment().to_csv(tmp_path / "events.csv", index=False)
+    file = tmp_path / "lit.katydid"
+    done = katydid("occupants", tmp_path / "events.csv", "--mix", "leaving.long=10%", "-o", file, "--json")
+    assert json.loads(done.stdout)["report"]["events"] == 180
+    assert Study.open(file).whatif(GLAZING)["cooling"].effect == approx(study.whatif(GLAZING)["cooling"].effect)
+    assert not imported_by(f"from causal_engine import Study; Study.open({str(file)!r}).whatif({GLAZING})") & HEAVY
+
+
+def test_the_server_keeps_one_that_the_components_take(study, client, solve, tmp_path):  # noqa: F811
+    synthetic.experiment().to_csv(tmp_path / "events.csv", index=False)
+    (tmp_path / "target.csv").write_text("lux,share\n10,0.01\n500,0.99\n", encoding="utf-8")
+    table, target = (Upload.table(tmp_path / f"{name}.csv") for name in ("events", "target"))
+    reply = client.ask("starter", "occupants", table=table, target=target, mix=MIX, save_as="lit")
+    assert (reply["name"], reply["report"]["trust"]) == ("lit", 0)
+    effect = study.whatif(GLAZING)["cooling"].effect
+    assert client.whatif(GLAZING, "lit")["outcomes"]["cooling"]["effect"] == approx(effect)
+    with pytest.raises(ClientError, match="Choose another name"):
+        client.ask("starter", "occupants", table=table, save_as="lit")
+    # COMPONENT
