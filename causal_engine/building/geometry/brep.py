@@ -110,7 +110,7 @@ class _Grid:
         return points, which[len(known) :].reshape(-1, 3)
 
     def _at(self, uv: Floats) -> Floats:
-        return coordinates(map(self._face.PointAt, *uv.T.tolist()))
+        return coordinates(map(self._face.PointAt, *uv.T.tolist(), strict=True))
 
     def _in_cells(self, uv: Floats) -> Floats:
         cells = [np.interp(t, lines, np.arange(len(lines))) for t, lines in zip(uv.T, self._lines, strict=True)]
@@ -144,7 +144,7 @@ class _Grid:
             chords = np.diff(points, axis=1)
             normals = np.cross(chords[1:] + chords[:-1], np.diff(points[:, 1:] + points[:, :-1], axis=0))
             turns.append(max(_turn(chords).max(), _turn(normals).max()))
-        return _subdivided(knots, [_chords(turn, steps) for turn in turns])
+        return _subdivided(knots, [_chords(float(turn), steps) for turn in turns])
 
 
 def _pieces(brep: Any, faces: list[Any], curved: list[Any], steps: int) -> list[Mesh]:
