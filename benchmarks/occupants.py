@@ -1,6 +1,6 @@
 """Weighting, and occupants in context, on synthetic tables whose truth is known.
 
-python -m benchmarks.occupants [--seeds 200]
+python -m benchmarks.occupants [--seeds 100]
 """
 
 import argparse
@@ -54,7 +54,7 @@ def weighting(seeds: int) -> None:
         truth = np.mean([np.average(mean(1, nodes, v) - mean(0, nodes, v), weights=masses) for v in (0, 1)])
         switches = "vay" if "yes" in family else "va"
         variables = {name: Variable(name, **(yes_no if name in switches else {})) for name in "uvay"}
-        for seed in range(count := seeds // 2 if rows == LARGE else 2 * seeds):
+        for seed in range(count := seeds if rows == LARGE else 3 * seeds):
             try:
                 found.append(weighted_effect(GRAPH, variables, confounded(family, rows, seed), "a", "y"))
             except NotIdentifiable:
@@ -76,19 +76,28 @@ def errors(chances: Floats, true: Floats, lit: Floats) -> list[float]:
 def augmenting(seeds: int) -> None:
     print(f"\nAugmented by {synthetic.EVENTS} events, on {HELD_OUT:,} others. Each error as a share of Hunt's:")
     print("  |p − true p|, |p − event|, (p − event)², events called wrongly. In brackets, the true p's own share.")
+    real, survey = synthetic.in_context, synthetic.field_target
     dim = {lux: float(CURVES["hunt"](3 * lux)) for lux in synthetic.LUX}
-    cases: dict[str, tuple[synthetic.Truth, Any, float | None]] = {
-        "in context, survey as target": (synthetic.in_context, synthetic.field_target, None),
-        "in context, no target": (synthetic.in_context, None, None),
-        "in context, misleading target": (synthetic.in_context, lambda *_: dim, None),
-        "the same, forced (trust=1000)": (synthetic.in_context, lambda *_: dim, 1000),
-        "outside the model's family": (synthetic.by_habit, synthetic.field_target, None),
-        "Hunt is the truth": (synthetic.as_hunt, synthetic.field_target, None),
+
+    def in_a_headset(events: pd.DataFrame) -> Floats:
+        return real(events.assign(illuminance=events["illuminance"] / 3))
+
+    # By title: how people act, and how in the experiment; the target; and its trust.
+    cases: dict[str, tuple[synthetic.Truth, synthetic.Truth, Any, float | None]] = {
+        "survey as target": (real, real, survey, None),
+        "no target": (real, real, None, None),
+        "target off by 2 times the lux": (real, real, lambda *_: "hunt", None),
+        "target off by 6 times the lux": (real, real, lambda *_: dim, None),
+        "  the same, trust=1000": (real, real, lambda *_: dim, 1000),
+        "experiment off by 3 times": (real, in_a_headset, survey, None),
+        "  the same, trust=500": (real, in_a_headset, survey, 500),
+        "outside the model's family": (synthetic.by_habit, synthetic.by_habit, survey, None),
+        "Hunt is the truth": (synthetic.as_hunt, synthetic.as_hunt, survey, None),
     }
-    for title, (truth, target, trust) in cases.items():
+    for title, (truth, acted, target, trust) in cases.items():
         scores, used = [], []
         for seed in range(seeds):
-            seen = read_experiment(synthetic.experiment(seed=seed, truth=truth))
+            seen = read_experiment(synthetic.experiment(seed=seed, truth=acted))
             aim = target and read_target(target(seed, truth))
             model = augmented(CURVES["hunt"], seen.contexts, seen.events, aim, trust)
             new = synthetic.experiment(HELD_OUT, [seed, 2], truth)
@@ -145,19 +154,26 @@ def building(seeds: int) -> None:
         "wwr_west": 0.4,
     }
     daylight = starter.whatif(change, given, outcomes=["daylight_factor"])["daylight_factor"]
-    sky = EFFICACY * climate_from("chicago").weather.diffuse.reshape(365, 24)[:, 8:18].ravel()
+    sky = EFFICACY * climate_from("chicago").weather.diffuse.reshape(365, 24)[:, 8:18]
     cells = pd.DataFrame(list(product(*synthetic.CONTEXT.values())), columns=list(synthetic.CONTEXT))
-    before, after = (
-        synthetic.in_context(cells.merge(pd.Series(0.003 * factor * sky, name="illuminance"), how="cross")).mean()
-        for factor in (daylight.before, daylight.after)
-    )
+
+    def true_effect(days: Any) -> float:
+        """Hour by hour, at the default uniformity of 0.3."""
+        desks = (
+            pd.Series(0.003 * x * sky[days].ravel(), name="illuminance") for x in (daylight.before, daylight.after)
+        )
+        before, after = (synthetic.in_context(cells.merge(desk, how="cross")).mean() for desk in desks)
+        return float(after - before)
+
+    year, winter, summer = map(true_effect, (np.r_[:365], np.r_[-31:59], np.r_[151:243]))
     even, covered = {name: dict.fromkeys(its, 1 / len(its)) for name, its in synthetic.CONTEXT.items()}, []
-    for seed in range(seeds // 2):
+    for seed in range(seeds):
         occupants = Occupants.from_table(synthetic.experiment(seed=seed), target=synthetic.field_target(seed))
         study = starter.with_occupants(occupants, even)
         found = study.whatif(change, given, outcomes=["lights_on"])["lights_on"]
-        covered.append(found.low <= after - before <= found.high)
+        covered.append(found.low <= year <= found.high)
     print(f"\nIn a building, the interval of glazing's effect on lights_on covered {np.mean(covered):.0%}.")
+    print(f"  That effect is truly {year:+.3f} over the year, {winter:+.3f} in winter and {summer:+.3f} in summer.")
     spent = np.zeros((200, 2))
     for turn, side in np.ndindex(*spent.shape):
         start = time.process_time()
@@ -170,6 +186,6 @@ def building(seeds: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=200)
+    parser.add_argument("--seeds", type=int, default=100)
     for part in (weighting, augmenting, looping, building):
         part(max(parser.parse_args().seeds, 2))

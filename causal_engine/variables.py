@@ -120,6 +120,8 @@ class Variable:
 def _mean_the_same(text: str, level: str) -> bool:
     if folded(text) in _ANSWERS:
         return _ANSWERS[folded(text)] == _ANSWERS.get(folded(level))
+    if folded(level) in _ANSWERS:
+        return text == f"{_ANSWERS[folded(level)]:g}"
     given, label = typed(text), typed(level)
     if not given or not label:
         return False

@@ -5,6 +5,9 @@ import sys
 
 from conftest import ROOT
 
+from causal_engine import Occupants
+from causal_engine.occupants import synthetic
+
 
 def imported_by(code):
     listing = subprocess.run(
@@ -16,9 +19,11 @@ def imported_by(code):
 HEAVY = {"pandas", "scipy", "networkx", "pvlib", "rhino3dm", "distributed", "pyenergyplus"}
 
 
-def test_the_live_path_needs_no_heavy_library(epw_files):
+def test_the_live_path_needs_no_heavy_library(epw_files, starter, tmp_path):
     sites = ["miami", str(epw_files["usa_nj_newark"])]
     code = f"from causal_engine import Study\nfor site in {sites!r}: Study.starter(site).whatif({{'floors': (2, 3)}})"
+    starter.with_occupants(Occupants.from_table(synthetic.experiment())).save(file := tmp_path / "lit.katydid")
+    code += f"\nStudy.open({str(file)!r}).at('denver').whatif({{'leaving': 'long'}})"
     assert not imported_by(code) & (HEAVY | {"flask", "katydid_server", "katydid_gh"})
 
 
@@ -28,7 +33,7 @@ def test_the_server_starts_without_them_and_without_the_training():
 
 
 def test_the_causal_packages_know_nothing_of_buildings():
-    folders = ("graph", "discovery", "model", "questions", "tables", "learning", "checks")
+    folders = ("graph", "discovery", "model", "questions", "tables", "learning", "checks", "occupants")
     files = [file for folder in folders for file in (ROOT / "causal_engine" / folder).glob("[!_]*.py")]
     modules = ["storage", "description", *(f"{file.parent.name}.{file.stem}" for file in files)]
     loaded = imported_by("\n".join(f"import causal_engine.{module}" for module in modules))

@@ -11,6 +11,7 @@ from pytest import approx
 from causal_engine import BadInput, Graph, NotIdentifiable, Occupants
 from causal_engine.occupants import synthetic
 from causal_engine.occupants.curves import CURVES
+from causal_engine.occupants.experiment import read_target
 
 EVENTS = synthetic.experiment()
 AWAY = {"occupancy": "vacant", "leaving": "long"}
@@ -76,10 +77,23 @@ def test_a_number_is_banded_and_what_follows_the_choice_is_no_context():
     events = EVENTS.assign(
         warmth=random.normal(22, 2, 180), pleased=EVENTS["lights_on"].where(EVENTS.index % 4 > 0, "no")
     )
-    pilot = "dag { {illuminance occupancy leaving warmth} -> lights_on -> pleased }"
-    occupants = Occupants.from_table(events, "lights_on", pilot=pilot)
+    events["blinds"] = np.where(events["illuminance"] * random.random(180) > 80, "down", "up")
+    pilot = "dag { {illuminance occupancy leaving warmth} -> lights_on -> pleased  illuminance -> blinds }"
+    occupants = Occupants.from_table(events, "lights_on", pilot=pilot, ignore=["outdoor_light"])
     assert {factor.name for factor in occupants.report.review.ranking} == {"occupancy", "leaving", "warmth"}
     assert "warmth is taken in bands" in str(occupants) and "warmth -> lights_on" in occupants.report.review.unsupported
+
+
+def test_a_factor_that_the_pilot_forgot_is_tested_too():
+    occupants = Occupants.from_table(synthetic.experiment(600), pilot="dag { {Illuminance Occupancy} -> Lights_On }")
+    assert {"add leaving -> lights_on", "add outdoor_light -> illuminance"} <= set(occupants.report.review.edits)
+    assert "no edges: leaving and outdoor_light" in str(occupants)
+
+
+def test_a_target_in_per_cent_or_only_headed_so():
+    for shares in ([75, 15], [0.75, 0.15]):
+        target = pd.DataFrame({"Lux": [50, 500], "Lit [%]": shares})
+        assert read_target(target).shares == approx([0.75, 0.15])
 
 
 def test_a_confounded_factor_is_the_one_to_vary_and_stays_out_of_a_building(starter):
@@ -109,6 +123,9 @@ def test_two_factors_that_the_design_tied_are_not_told_apart():
         (EVENTS.replace({"yes": "A", "no": "B"}), {}, "whether 'A' or 'B' means"),
         (EVENTS, {"on": "no"}, "the brighter the desk"),
         (EVENTS, {"context": ["leavng"]}, "Did you mean 'leaving'"),
+        (EVENTS.assign(illuminance=100), {"illuminance": "illuminance"}, "the same in every run"),
+        (EVENTS, {"pilot": "dag { occupancy -> lights_on }"}, "illuminance must be a cause"),
+        (EVENTS, {"pilot": "dag { iluminance -> lights_on }"}, "Did you mean 'illuminance'"),
         (EVENTS, {"curve": "hunts"}, "Did you mean 'hunt'"),
         (EVENTS, {"target": {100: 56}}, "from 0 to 1"),
         (EVENTS, {"target": pd.DataFrame({"lux": [50, 200]})}, "Give two of numbers"),

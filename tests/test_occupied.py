@@ -1,6 +1,7 @@
 """Switching habits as a node of a building study, through every interface."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,9 +11,9 @@ from pytest import approx
 from simulation_fixtures import SHED
 from test_cli import katydid
 from test_components import solve  # noqa: F401
-from test_layers import HEAVY, imported_by
 
 from causal_engine import BadInput, Design, Occupants, Study
+from causal_engine.building.scope import Scope, form_of
 from causal_engine.building.starter import climate_from
 from causal_engine.occupants import synthetic
 from katydid_gh.client import ClientError, Upload
@@ -106,6 +107,25 @@ def test_a_study_of_a_table_and_a_bad_mix_are_refused(starter, shed_study, occup
         starter.with_occupants(occupants, {"leaving": {"long": 0.6, "short": 0.7}})
 
 
+def test_what_no_run_could_show_is_refused(study):
+    with pytest.raises(BadInput, match="runs do not record the occupants"):
+        study.second_opinion(GLAZING)
+    with pytest.raises(BadInput, match="no building has this lights_on"):
+        study.verify(GLAZING, DESIGN, hold=["lights_on"])
+    with pytest.raises(BadInput, match="does not settle a design"):
+        study.verify(GLAZING, DESIGN | {"lights_on": 0.95})
+
+
+def test_codes_and_awkward_names_become_inputs(starter, study):
+    events = synthetic.experiment()
+    events["occupancy"] = 1 * (events["occupancy"] == "occupied")
+    coded = Occupants.from_table(events.rename(columns={"occupancy": "Présent (0/1)?", "outdoor_light": "Use"}))
+    own = starter.with_occupants(coded, MIX)
+    effect = own.whatif({"présent_0_1": (0, 1)}, {"occupant_use": "dark"})["cooling"].effect
+    plain = study.whatif({"occupancy": ("vacant", "occupied")}, {"outdoor_light": "dark"})["cooling"].effect
+    assert effect == approx(plain)
+
+
 def test_energyplus_gets_the_lighting_that_the_habits_leave(study, journal):
     given = ENVELOPE | {"light_transmittance": 0.5}
     checked = study.verify({"leaving": ("none", "long")}, given, massing=SHED, outcomes=["cooling", "mean_lighting"])
@@ -118,16 +138,39 @@ def test_energyplus_gets_the_lighting_that_the_habits_leave(study, journal):
     assert ENVELOPE["lighting_gain"] > lighting[0] > lighting[1] > lighting[2] > lighting[3]
 
 
-def test_the_command_writes_a_study_that_is_served_live(study, tmp_path):
+def test_runs_surround_a_question_by_the_lighting_that_was_simulated(study):
+    def refined_at(lighting):
+        """As by runs of the design at one lighting gain. Refining for real is too slow here."""
+        site, facts = study._contents.site, study._site.defaults_in((0, 2), ())
+        spans = {"lighting_gain": (lighting, lighting), "u_wall": (0.1, 0.4)}
+        forms, runs = np.array([form_of(facts)] * 2), {"peaks": np.zeros(16)}
+        scope = Scope(study._site.climate.identity, 0, forms, spans, study.model.ranges, site["weights"], {}, runs)
+        return Study(replace(study._contents, site=site | {"refinements": (vars(scope),)}))
+
+    def is_surrounded(lighting, **more):
+        said = refined_at(lighting).whatif({"u_wall": (0.2, 0.3)}, DESIGN | more).assumptions
+        return "Refined by 16 EnergyPlus runs of this building." in said
+
+    simulated = study.design_space({"u_wall": (0.1, 0.4)}, DESIGN).designs(1)[0][1]["lighting_gain"]
+    assert is_surrounded(simulated)
+    assert not is_surrounded(DESIGN["lighting_gain"]) and not is_surrounded(simulated, leaving="long")
+
+
+def test_the_command_writes_a_study_for_the_components(study, solve, tmp_path):
     synthetic.experiment().to_csv(tmp_path / "events.csv", index=False)
     file = tmp_path / "lit.katydid"
     done = katydid("occupants", tmp_path / "events.csv", "--mix", "leaving.long=10%", "-o", file, "--json")
     assert json.loads(done.stdout)["report"]["events"] == 180
-    assert Study.open(file).whatif(GLAZING)["cooling"].effect == approx(study.whatif(GLAZING)["cooling"].effect)
-    assert not imported_by(f"from causal_engine import Study; Study.open({str(file)!r}).whatif({GLAZING})") & HEAVY
+    opened = solve("study", file=str(file), weather="denver")
+    assert "leaving" in opened["variables"] and "lights_on" in opened["outcomes"]
+    given = solve("set", name="occupancy", value="occupied")["given"]
+    wired = {"study": opened["study"], "given": given, "outcomes": ["cooling", "lights_on"]}
+    reply = solve("what_if", lever="wwr_north", before=0.1, after=0.7, **wired)
+    answer = study.at("denver").whatif(GLAZING, {"occupancy": "occupied"}, outcomes=wired["outcomes"])
+    assert reply["effect"] == approx([answer[name].effect for name in wired["outcomes"]])
 
 
-def test_the_server_keeps_one_that_the_components_take(study, client, solve, tmp_path):  # noqa: F811
+def test_the_server_learns_and_keeps_one(study, client, tmp_path):
     synthetic.experiment().to_csv(tmp_path / "events.csv", index=False)
     (tmp_path / "target.csv").write_text("lux,share\n10,0.01\n500,0.99\n", encoding="utf-8")
     table, target = (Upload.table(tmp_path / f"{name}.csv") for name in ("events", "target"))
@@ -137,4 +180,3 @@ def test_the_server_keeps_one_that_the_components_take(study, client, solve, tmp
     assert client.whatif(GLAZING, "lit")["outcomes"]["cooling"]["effect"] == approx(effect)
     with pytest.raises(ClientError, match="Choose another name"):
         client.ask("starter", "occupants", table=table, save_as="lit")
-    # COMPONENT

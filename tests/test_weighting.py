@@ -47,6 +47,15 @@ def test_the_doubly_robust_estimate_survives_either_wrong_model():
         assert found.doubly_robust.effect == pytest.approx(1, abs=0.08) and found.naive.effect > 1.5
 
 
+def test_weighting_alone_follows_a_propensity_that_levels_off():
+    random = np.random.default_rng(0)
+    z = random.normal(size=20000)
+    a = 1.0 * (random.random(20000) < 0.5 + 0.35 * np.tanh(2 * z))
+    columns = {"z": z, "a": a, "y": a + np.exp(z / 2) + z + random.normal(size=20000)}
+    found = weighted_effect(CONFOUNDED, VARIABLES, columns, "a", "y")
+    assert abs(found.weighted.effect - 1) < 0.05 * (found.naive.effect - 1) and not found.warnings
+
+
 @pytest.mark.parametrize("rule", [lambda z: z > 0, lambda z: abs(z) > 1, lambda z: 0.5 * (z > 0)])
 def test_no_overlap_is_refused(rule):
     with pytest.raises(NotIdentifiable, match=r"overlap.*set at random"):

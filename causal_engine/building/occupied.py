@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Floats
 from ..discovery.notes import EdgeNote
 from ..errors import BadInput, NotIdentifiable, listed, shown
+from ..graph.adding import extended
 from ..graph.dag import Edge, Graph
 from ..learning.fit import record_of
 from ..learning.record import Record
@@ -56,8 +57,7 @@ def occupied(contents: Contents, occupants: Occupants, mix: Any) -> Contents:
     )
     assumption = (
         f"The lights follow habits learned from {occupants.report.events:,} events, whose usual mix is: {usual}. "
-        "The daylight on the desk is an estimate by formula, and the saving is spread evenly over the year; "
-        "the interval counts the error of neither."
+        "Their saving is spread evenly over the year, and the error of that is not counted."
     )
     habits = Habits(tuple(names), switching.lines, errors, mixes, assumption)
     added: dict[str, Mechanism] = {**nodes.formulas, "lights_on": _lights_on(errors.shape[-1])}
@@ -66,7 +66,7 @@ def occupied(contents: Contents, occupants: Occupants, mix: Any) -> Contents:
     order = _causes_first(list(variables), mechanisms)
     model = replace(
         model,
-        graph=_with(model.graph, edges),
+        graph=extended(model.graph, edges),
         variables={name: variables[name] for name in order},
         mechanisms={name: mechanisms[name] for name in order if name in mechanisms},
     )
@@ -92,6 +92,8 @@ def _nodes(model: Model, factors: Mapping[str, Variable], errors: int) -> Nodes:
     more: dict[str, Any] = {"least": 0, "most": 1, "description": about}
     nodes.add("daylight_uniformity", "Daylight uniformity", default=0.3, phase="facade", **more)
     for k, (name, factor) in enumerate(factors.items()):
+        if matching(USUAL, factor.levels):
+            raise BadInput(f"occupants: {factor.name} has a level {USUAL!r}, which is taken. Rename it.", "occupants")
         levels, label = (USUAL, *factor.levels), name.replace("_", " ").capitalize()
         about = "Of the occupants. A level holds for all of the scheduled time."
         nodes.add(name, label, kind="category", levels=levels, default=0, phase="operation", description=about)
@@ -179,11 +181,6 @@ def _causes_first(names: list[str], mechanisms: Mapping[str, Mechanism]) -> list
     return list(order)
 
 
-def _with(graph: Graph, edges: list[Edge]) -> Graph:
-    links: dict[str, Any] = {"latent": graph.latent, "undirected": graph.undirected, "confounded": graph.confounded}
-    return Graph([*graph.edges, *edges], graph.nodes, marks=graph.marks, **links)
-
-
 def _rebased(record: Record, edges: list[Edge], variables: Mapping[str, Variable]) -> Record:
     """Every revision gains the occupants, so that they are physics to later edits, and outlast an undo."""
     notes = tuple(EdgeNote(a, b, "knowledge" if b == "lights_on" else "formula", None) for a, b in edges)
@@ -191,7 +188,7 @@ def _rebased(record: Record, edges: list[Edge], variables: Mapping[str, Variable
     for revision in record.revisions:
         old = revision.blueprint
         known = replace(old.knowledge, phases=tuple((dict(old.knowledge.phases) | phases).items()))
-        graph = _with(Graph.from_dagitty(old.graph), edges).to_dagitty()
+        graph = extended(Graph.from_dagitty(old.graph), edges).to_dagitty()
         revisions.append(
             replace(revision, blueprint=replace(old, graph=graph, edges=old.edges + notes, knowledge=known))
         )

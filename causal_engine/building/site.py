@@ -10,6 +10,8 @@ import numpy as np
 from ..errors import BadInput, listed, shown
 from ..model.population import Marginal
 from ..model.scm import Model
+from ..model.tape import Program
+from ..model.worlds import Worlds
 from ..questions.question import Change, Question
 from .climate import Climate
 from .facts import box_facts, climate_facts
@@ -34,6 +36,7 @@ _FACTORS = {
     "heating_price": "cost",
     "electricity_price": "cost",
     "light_transmittance": "daylight_factor",
+    "daylight_uniformity": "lights_on",
 }
 
 
@@ -102,7 +105,7 @@ class Site:
             raise BadInput(f"massing: {shown(massing)} is not a Massing. Make one with Massing.from_3dm.", "massing")
         question.given = defaults | question.given
         self._follow_presets(question)
-        if question.outcomes != self._model.outcomes:
+        if self.habits or question.outcomes != self._model.outcomes:
             self._name_factors(question, stated)
         question.scope = next((k for k, scope in enumerate(self._scopes) if scope.fits(question)), None)
         if question.scope is not None:
@@ -115,11 +118,31 @@ class Site:
             return
         scope = self._scopes[question.scope]
         undecided = self.undecided_ranges(question.given | dict.fromkeys(question.opened))
-        inside = all(scope.holds(replace(question, changes=step), undecided) for step in steps)
+        inside = all(scope.holds(*self._as_simulated(replace(question, changes=step), undecided)) for step in steps)
         question.widening = {name: by if inside else max(by, 1.0) for name, by in scope.narrowing.items()}
         where = "." if inside else ", which do not surround this question."
         question.assumptions = [line for line in question.assumptions if not line.startswith(_REFINED)]
         question.assumptions.append(f"{_REFINED} {len(scope)} EnergyPlus runs of this building{where}")
+
+    def _as_simulated(self, question: Question, undecided: Ranges) -> tuple[Question, Ranges]:
+        """A run records the lighting gain that the habits left. Undecided levers are at their middles for that."""
+        if not self.habits:
+            return question, undecided
+        facts, gain = self._defaults | _typical(undecided) | question.given, "lighting_gain"
+        gains: list[float] = []
+        for side in (0, 1):
+            moved = {name: ends[side] for name, ends in question.changes.items() if ends[side] is not None}
+            values = {name: np.float64(value) for name, value in (facts | moved).items()}
+            used = float(np.ravel(self._habit_use.run(values)[0])[0])
+            gains += [used * x for x in ([values[gain]] if gain in moved else undecided.get(gain, [values[gain]]))]
+        changes = question.changes | {gain: Change(min(gains), max(gains))}
+        rest = {name: span for name, span in undecided.items() if name != gain}
+        return replace(question, given=question.given | {gain: gains[0]}, changes=changes), rest
+
+    @cached_property
+    def _habit_use(self) -> Program:
+        worlds = Worlds(self._model)
+        return worlds.tape.program([worlds.actual["habit_use"]])
 
     def align(self, first: Question, second: Question) -> None:
         """Two designs share their draws, which they cannot under different presets. Each then takes typical values."""
@@ -142,6 +165,12 @@ class Site:
 
     def comparable(self, runs: "pd.DataFrame") -> "pd.DataFrame":
         """The runs that were simulated at this site."""
+        if self.habits:
+            raise BadInput(
+                "study: its runs do not record the occupants, so a regression on them would miss the lights' part. "
+                "Ask EnergyPlus itself with `katydid verify`.",
+                "study",
+            )
         own = runs[(runs["site"] == self._identity) & (runs["source"] == "own") & (runs["failure"] == "")]
         if len(own) < _FEWEST_FOR_REGRESSION:
             raise BadInput(

@@ -6,7 +6,7 @@ The doubly robust estimate adds a regression of the outcome, and is right if eit
 
 from collections.abc import Mapping
 from contextlib import suppress
-from itertools import combinations_with_replacement
+from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -30,9 +30,11 @@ if TYPE_CHECKING:
 _REFUSAL = "Weighting does not apply."
 _FEWEST = 10  # rows at a level, also after weighting
 _ROWS_FOR_A_TERM = 10  # at the rarer level, for terms that are not strictly needed
-_MOST_TERMS, _MOST_WEIGHTS = 45, 400
+_MOST_TERMS, _MOST_WEIGHTS, _MOST_BENDS = 45, 400, 4
 _RARE = 0.02  # of a level's share of all rows: a chance below this is as good as none
-_MOST_ALONE = 0.02  # the share of rows that may have no chance of a level
+#: The share of rows that may have no chance of a level. It is larger in a small table, where the stretch that should
+#: hold `_LUCK` rows of the level may hold none by accident.
+_MOST_ALONE, _LUCK = (0.02, 0.05), 4
 _BALANCED = 0.1  # standard deviations
 _PROPENSITY_SPREAD, _OUTCOME_SPREAD = 10.0, 2.5  # the first is wide, so that a lack of overlap shows
 
@@ -130,10 +132,8 @@ class _Rows:
         overlap = [self._overlap(side, propensity.fitted, weights[:, side], names) for side in (0, 1)]
         weights, even = weights / weights.sum(axis=0), self._chosen[:, :2] / self._counts
 
-        def gap(name: str, shares: Floats) -> float:
-            return float(np.abs((shares[:, 1] - shares[:, 0]) @ self._terms([name])).max())
-
-        balance = [Balance(name, gap(name, even), gap(name, weights)) for name in names]
+        contrasts = np.array([shares[:, 1] - shares[:, 0] for shares in (even, weights)])
+        balance = [Balance(name, *np.abs(contrasts @ self._terms([name])).max(axis=1).tolist()) for name in names]
         weighted, robust = (self._estimate(weights, propensity, regressors) for regressors in (None, terms))
         # Even randomised groups differ by chance.
         allowed = max(_BALANCED, 2 * float(np.sqrt(np.square(weights).sum())))
@@ -148,20 +148,24 @@ class _Rows:
         return Weighting(self._cause, self._outcome, names, naive, weighted, robust, overlap, balance, warnings)
 
     def _terms(self, names: list[str]) -> Floats:
-        """A constant and each variable; then their squares, and their products, as far as the rows allow."""
-        chosen = plain = self.plain(names)
-        squares = [(k, k) for k in range(plain.shape[1]) if len(np.unique(plain[:, k])) > 2]
-        products = [(j, k) for j, k in combinations_with_replacement(range(plain.shape[1]), 2) if j != k]
-        for pairs in (squares, squares + products):
-            if pairs and self.affords(plain.shape[1] + len(pairs)):
-                chosen = np.column_stack([plain, *(plain[:, j] * plain[:, k] for j, k in pairs)])
-        return np.column_stack([np.ones(len(plain)), _standardised(chosen)])
+        """A constant and each variable; then a bend in each, their products, and more bends, as the rows allow.
+
+        The terms grow with the rows, or else a narrowing interval would close in on the error of their shape.
+        """
+        plain = self.plain(names)
+        most = int(np.clip(np.cbrt(self._counts.min()) / 2 - 1, 1, _MOST_BENDS))
+        numbers, pairs = [x for x in plain.T if len(np.unique(x)) > 2], list(combinations(plain.T, 2))
+        choices = [(bends, crossed) for crossed in (pairs, []) for bends in range(most, 0, -1)]
+        fitting = (x for x in choices if self.affords(plain.shape[1] + x[0] * len(numbers) + len(x[1])))
+        bends, crossed = next(fitting, (0, []))
+        more = [*(term for x in numbers for term in _bends(x, bends)), *(a * b for a, b in crossed)]
+        return np.column_stack([np.ones(len(plain)), _standardised(np.column_stack([plain, *more]))])
 
     def _overlap(self, side: int, chances: Floats, weights: Floats, names: list[str]) -> Overlap:
         label, own = self._labels[side], self._chosen[:, side] > 0
         alone = float(np.mean(chances[:, side] < _RARE * own.mean()))
         effective = float(weights.sum() ** 2 / (weights @ weights))
-        if alone > _MOST_ALONE:
+        if alone > np.clip(_LUCK / own.sum(), *_MOST_ALONE):
             raise self._refusal(
                 f"There is no overlap: given {labelled(names, {})}, {alone:.0%} of the rows had next to no chance of "
                 f"{self._cause} at {label}, so nothing shows what it would do there."
@@ -204,6 +208,15 @@ class _Rows:
 
     def _refusal(self, fault: str) -> NotIdentifiable:
         return NotIdentifiable(f"{_REFUSAL} {fault} Add rows in which {self._cause} is set at random.", "cause")
+
+
+def _bends(values: Floats, count: int) -> list[Floats]:
+    """The terms of a natural cubic spline. It is straight at both ends, where a polynomial would give wild weights."""
+    distinct = np.unique(values)
+    knots = np.quantile(distinct, np.linspace(0.05, 0.95, min(count + 2, len(distinct))))
+    cubes = np.maximum(values - knots[:, None], 0) ** 3
+    chords = (cubes[:-1] - cubes[-1]) / (knots[-1] - knots[:-1, None])
+    return list(chords[:-1] - chords[-1])
 
 
 def _standardised(terms: Floats) -> Floats:

@@ -104,7 +104,7 @@ def _extended(model: Model, record: Record) -> Model:
                 "Add formula nodes, latent nodes or phases, or learn a study from runs of your own.",
                 "edits",
             )
-    variables = {name: model.variables[name] for name in first.nodes}
+    variables = {name: variable for name, variable in model.variables.items() if name in first.nodes}
     mechanisms = {name: mechanism for name, mechanism in model.mechanisms.items() if name in variables}
     for name in (name for name in graph.order if name in blueprint.stated):
         formula = mechanisms[name] = Formula(blueprint.stated[name])

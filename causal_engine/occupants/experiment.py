@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -11,13 +11,14 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import BadInput, listed, shown
+from ..graph.adding import extended
 from ..graph.dag import Graph
-from ..graph.routes import either_way, lineage
 from ..learning.first import graph_in, names_in
-from ..tables.names import column_named, words
+from ..tables.names import words
 from ..tables.table import Table, read_table
 from ..variables import Variable, rounded
 from .curves import CURVES, decades
+from .pilot import barred_in, column_in, in_columns
 from .switching import Contexts, Events, Target
 
 MIN_EVENTS, MAX_EVENTS, MAX_LEVELS, MAX_CELLS, MAX_POINTS = 30, 10_000, 6, 256, 200
@@ -64,23 +65,24 @@ def read_experiment(
         inputs=names_in(reading.get("inputs"), "inputs") or None,
         ignore=names_in(reading.get("ignore"), "ignore"),
         corrections=reading.get("corrections"),
-        only=graph and [name for name in graph.nodes if name not in graph.latent],
         least_rows=MIN_EVENTS,
     )
     if table.rows > MAX_EVENTS:
         raise BadInput(f"table: {table.rows:,} events are over the limit of {MAX_EVENTS:,}. Give a sample.", "table")
+    # Events are meant to repeat.
+    table = replace(table, notes=tuple(note for note in table.notes if "equal to an earlier row" not in note))
     switches = [name for name, variable in table.variables.items() if variable.is_yes_no]
     likely = list(table.outcomes) or [name for name in switches if _SWITCH.search(words(name))]
     outcome = _column(table, outcome, likely, "outcome", "says whether the lights were on")
     lux = _lux(table, illuminance := _illuminance(table, illuminance, "illuminance"), "illuminance")
-    lit = _lit(table.variables[outcome], table.columns[outcome], on)
-    notes = [note for note in table.notes if "equal to an earlier row" not in note]  # events are meant to repeat
+    lit, notes = _lit(table.variables[outcome], table.columns[outcome], on), list(table.notes)
 
-    following = lineage(either_way(graph), [graph.known(outcome, "pilot")]) if graph else set()
-    names = [column_named(name, table.variables, "context") for name in asked] or list(table.variables)
+    graph = graph and in_columns(graph, table)
+    barred = barred_in(graph, illuminance, outcome) if graph else {}
+    names = [column_in(table, name, "context") for name in asked] or list(table.variables)
     factors = {}
     for name in (name for name in names if name not in (outcome, illuminance)):
-        if not (fault := _unfit(table, name, following, bool(asked or graph))):
+        if not (fault := barred.get(name) or _unfit(table, name, bool(asked or (graph and name in graph.nodes)))):
             factors[name] = _factor(table.variables[name], table.columns[name], notes)
         elif asked:
             raise BadInput(f"context: {name} {fault}. Leave it out.", "context")
@@ -92,10 +94,12 @@ def read_experiment(
 
     if graph is None:
         graph = Graph([(name, outcome) for name in (illuminance, *factors)])
-    elif not (lineage(either_way(graph), [illuminance]) >= {outcome} and illuminance not in following):
-        raise BadInput(f"pilot: {illuminance} must be a cause of {outcome}, as it was before the choice.", "pilot")
+    elif forgotten := [name for name in factors if name not in graph.nodes]:
+        graph = extended(graph, nodes=forgotten)
+        notes.append(f"Added to the pilot graph as context, at first with no edges: {listed(forgotten)}.")
+    observed = set(graph.nodes) - graph.latent
     ends = {outcome: Variable(outcome, kind="count", least=0, most=1), illuminance: Variable(illuminance)}
-    variables = {name: variable for name, variable in table.variables.items() if name in graph.nodes} | ends
+    variables = {name: variable for name, variable in table.variables.items() if name in observed} | ends
     columns = {name: table.columns[name] for name in variables} | {outcome: lit, illuminance: decades(lux)}
     events = Events(lux, contexts.cells(levels), lit)
     return Experiment(outcome, illuminance, variables, columns, table.inputs, contexts, levels, events, graph, notes)
@@ -118,7 +122,8 @@ def read_target(source: Any) -> Target:
             raise BadInput(" ".join([f"target: {fault}", *table.notes]), "target")
         light = _illuminance(table, None, "target")
         other = next(variable for name, variable in table.variables.items() if name != light)
-        values = table.columns[other.name] / (100 if other.unit == "%" else 1)
+        values = table.columns[other.name]
+        values = values / (100 if other.unit == "%" and values.max() > 1 else 1)  # "[%]" may stand over fractions
         lux, shares = _lux(table, light, "target").tolist(), [_SHARE.encoded(x, "target") for x in values.tolist()]
     if not 0 < len(lux) <= MAX_POINTS:
         raise BadInput(f"target: it has {len(lux):,} points. Give from 1 to {MAX_POINTS}.", "target")
@@ -131,7 +136,7 @@ def lux_in(value: Any) -> float:
 
 def _column(table: Table, named: str | None, likely: list[str], field: str, purpose: str) -> str:
     if named is not None:
-        return column_named(named, table.variables, field)
+        return column_in(table, named, field)
     if len(likely) != 1:
         remedy = "Head it 'illuminance'" if field == "target" else f"Name it as the {field}"
         fault = f"it is not clear which column {purpose}, of {listed(likely or list(table.variables), 'or')}"
@@ -175,13 +180,9 @@ def _lit(variable: Variable, values: Floats, on: str | None) -> Floats:
     return 1.0 * (values == lit[0])
 
 
-def _unfit(table: Table, name: str, following: set[str], is_chosen: bool) -> str:
-    if name in following:
-        return "may follow from the switching"
+def _unfit(table: Table, name: str, is_chosen: bool) -> str:
     if len(table.variables[name].levels) > MAX_LEVELS:
         return f"has over {MAX_LEVELS} levels"
-    if not np.ptp(table.columns[name]):
-        return "never varies"
     return "names who or when" if not is_chosen and _PERSON.fullmatch(words(name)) else ""
 
 

@@ -65,18 +65,18 @@ class Occupants:
         experiment = read_experiment(table, outcome, illuminance, context, on, pilot, **reading)
         contexts, events, notes = experiment.contexts, experiment.events, experiment.notes
         switching = augmented(published, contexts, events, aim, worth)
-
-        folds, guessed = np.random.default_rng(0).permutation(len(events.lit)) % _FOLDS, np.empty(len(events.lit))
-        for out in (folds == fold for fold in range(_FOLDS)):
-            fit = augmented(published, contexts, events.taken(~out), aim, worth)
-            guessed[out] = fit.chances(events.lux[out], events.cells[out])
-        before, after = (float(np.mean((chances - events.lit) ** 2)) for chances in (published(events.lux), guessed))
         if switching.lines[events.cells, 1].mean() > 0:
             raise BadInput(
                 f"outcome: {experiment.outcome} is the likelier the brighter the desk, which no habit explains. Say "
                 f"which value means on, and give {experiment.illuminance} as it was before the choice, without lamps.",
                 "outcome",
             )
+
+        folds, guessed = np.random.default_rng(0).permutation(len(events.lit)) % _FOLDS, np.empty(len(events.lit))
+        for out in (folds == fold for fold in range(_FOLDS)):
+            fit = augmented(published, contexts, events.taken(~out), aim, worth)
+            guessed[out] = fit.chances(events.lux[out], events.cells[out])
+        before, after = (float(np.mean((chances - events.lit) ** 2)) for chances in (published(events.lux), guessed))
         if unseen := len(switching.lines) - len(np.unique(events.cells)):
             notes = [*notes, f"No event has {unseen} of the {len(switching.lines)} contexts, so those are inferred."]
         points, counted = _points(published, switching, events, aim), None if aim is None else switching.trust
@@ -109,4 +109,4 @@ def _points(curve: Curve, switching: Switching, events: Events, target: Target |
         lux = np.unique(np.quantile(np.unique(events.lux), np.linspace(0, 1, _SHOWN), method="nearest"))
         aims = [None] * len(lux)
     mixed = switching.mixed(lux, events.mix_at(lux, len(switching.lines)))
-    return list(map(Point, lux.tolist(), curve(lux).tolist(), mixed.tolist(), aims))
+    return list(map(Point, lux.tolist(), curve(lux).tolist(), mixed.tolist(), aims, strict=True))

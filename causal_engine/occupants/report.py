@@ -71,9 +71,8 @@ class Report:
             lines.append(f"{point.lux:8.5g}" + "".join(f"{share:10.2f}" for share in shares))
         if self.trust is not None:
             counted = f"The target counts for {self.trust:,.0f} events."
-            lines.append(
-                counted if self.trust else "The target is left out, as it does not help to explain the events."
-            )
+            doubted = "The target is left out. If you believe it more than the events, give it a trust above 0."
+            lines.append(counted if self.trust else doubted)
         edits = f"Revised: {'; '.join(review.edits)}." if review.edits else "The events contradict none."
         lines.append(f"Independences of the pilot graph that were tested: {review.tested}. {edits}")
         if review.unsupported:

@@ -9,6 +9,7 @@ from ..checks.weighting import weighted_effect
 from ..discovery.knowledge import Knowledge
 from ..discovery.orientation import extension
 from ..errors import NotIdentifiable, listed
+from ..graph.adding import extended
 from ..graph.dag import Edge, Graph
 from ..graph.routes import either_way, lineage
 from ..model.population import Population
@@ -33,13 +34,7 @@ def reviewed(experiment: Experiment) -> Review:
             links["--"].append((cause, effect))  # the events cannot tell which context causes the other
         else:
             links["->"].append((cause, effect))
-    graph = Graph(
-        [*pilot.edges, *links["->"]],
-        pilot.nodes,
-        latent=pilot.latent,
-        undirected=[*pilot.undirected, *links["--"]],
-        confounded=[*pilot.confounded, *links["<->"]],
-    )
+    graph = extended(pilot, links["->"], links["--"], links["<->"])
     edits = [f"add {first} {mark} {second}" for mark, pairs in links.items() for first, second in pairs]
 
     def is_unsupported(cause: str, effect: str) -> bool:

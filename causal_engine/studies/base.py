@@ -102,6 +102,8 @@ class Holding:
     @property
     def further_outcomes(self) -> tuple[str, ...]:
         """Those that a building model reports when a question names them."""
+        if self._site and self._site.habits:
+            return (*FURTHER_OUTCOMES, "electricity", "lights_on")
         return FURTHER_OUTCOMES if self._site else ()
 
     @property
