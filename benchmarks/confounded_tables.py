@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import differential_evolution
+from scipy.optimize import differential_evolution, minimize
 
 from causal_engine import Graph
 
@@ -15,7 +15,8 @@ GRAPHS = {
     "front door": "U [latent] U -> {A Y} A -> M -> Y W -> Y",
     "instrument": "U [latent] U -> {A Y} Z -> A -> Y W -> {A Y}",
 }
-GRAPHS["weak instrument"] = GRAPHS["instrument"]
+GRAPHS |= {"weak instrument": GRAPHS["instrument"], "back door": "U -> {A Y} A -> Y W -> {A Y}"}
+OPTIMISERS = ("evolution", "evolution, last half", "Nelder-Mead")
 
 
 class Confounded(NamedTuple):
@@ -41,10 +42,12 @@ def confounded(way: str, curved: bool, seed: int, rows: int = 400) -> Confounded
         cause = m if way == "front door" else a
         response = slope * cause + (0 if way.endswith("instrument") else 3 * bend * np.sin(cause) + mix * cause * u)
         y = response + on_y * u + side * w + 3 * wave * np.cos(1.5 * w) + 0.7 * noise[2]
-        return {"A": a, "W": w, "Z": z, "M": m, "Y": y}
+        return {"A": a, "W": w, "Z": z, "M": m, "U": u, "Y": y}
 
-    table = pd.DataFrame(world(rows, np.where(tried, random.uniform(-3, 3, rows), np.nan) if way == "experiment" else None))
-    table = table[[name for name in table if name in GRAPHS[way]]]
+    table = pd.DataFrame(
+        world(rows, np.where(tried, random.uniform(-3, 3, rows), np.nan) if way == "experiment" else None)
+    )
+    table = table[[name for name in table if name in GRAPHS[way] and f"{name} [latent]" not in GRAPHS[way]]]
     if way == "experiment":
         table = table.assign(Randomised=np.where(tried, "A", ""))
     return Confounded(table, GRAPHS[way], lambda a, b: float((world(50_000, b)["Y"] - world(50_000, a)["Y"]).mean()))
@@ -64,7 +67,9 @@ def random_linear(seed: int, size: int = 5, rows: int = 300) -> Linear:
     """
     random, names = np.random.default_rng(seed), [f"V{k}" for k in range(size)]
     edges, hidden = ([pair for pair in combinations(range(size), 2) if random.random() < p] for p in (0.45, 0.25))
-    weights, loads = (random.uniform(0.5, 1, len(pairs)) * random.choice([-1, 1], len(pairs)) for pairs in (edges, hidden))
+    weights, loads = (
+        random.uniform(0.5, 1, len(pairs)) * random.choice([-1, 1], len(pairs)) for pairs in (edges, hidden)
+    )
 
     def implied(parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         direct, noise = np.zeros((size, size), parameters.dtype), np.diag(parameters[-size:])
@@ -93,7 +98,7 @@ def random_linear(seed: int, size: int = 5, rows: int = 300) -> Linear:
 
 
 def response(seed: int, width: int, curved: bool = True) -> Callable[[np.ndarray], np.ndarray]:
-    """A load on inputs from 1 to 2: a plane, or a slanting valley with a ripple and a saturation."""
+    """A load on inputs from 1 to 2: a rough plane, or a slanting valley with a ripple and a saturation."""
     random = np.random.default_rng([seed, width])
     best, slopes = random.uniform(1.25, 1.75, width), random.uniform(2, 10, width) * random.choice([-1, 1], width)
     axes, ripple = random.normal(size=(width, width)) * np.geomspace(3, 0.5, width), random.normal(size=width) * 1.5
@@ -102,7 +107,8 @@ def response(seed: int, width: int, curved: bool = True) -> Callable[[np.ndarray
         d = x - best
         if not curved:
             return 100 + d @ slopes + 0.05 * np.sin(d @ ripple * 40)  # a simulation's own roughness
-        return 100 + 4 * np.sqrt(1 + ((d @ axes) ** 2).sum(axis=-1)) ** 1.5 + np.sin(d @ ripple) + np.tanh(d @ slopes / 5)
+        valley = 4 * np.sqrt(1 + ((d @ axes) ** 2).sum(axis=-1)) ** 1.5
+        return 100 + valley + np.sin(d @ ripple) + np.tanh(d @ slopes / 5)
 
     return load
 
@@ -112,16 +118,20 @@ def table_of(designs: np.ndarray, load: Callable[[np.ndarray], np.ndarray]) -> p
     return pd.DataFrame(designs, columns=names).assign(**{"out:load": load(designs)})
 
 
-def optimised(load: Callable[[np.ndarray], np.ndarray], width: int, seed: int, kept: float = 1.0) -> pd.DataFrame:
-    """The runs of SciPy's differential evolution, or only the last share of them."""
-    runs = []
+def optimised(load: Callable[[np.ndarray], np.ndarray], width: int, seed: int, method: str) -> pd.DataFrame:
+    """The runs of one of SciPy's optimisers."""
+    runs, bounds = [], [(1, 2)] * width
 
     def logged(x: np.ndarray) -> float:
         runs.append(x.copy())
         return float(load(x))
 
-    differential_evolution(logged, [(1, 2)] * width, popsize=4, maxiter=20, tol=0, polish=False, seed=seed)
-    return table_of(np.array(runs[-round(kept * len(runs)) :]), load)
+    if method == "Nelder-Mead":
+        start = np.random.default_rng(seed).uniform(1.1, 1.9, width)
+        minimize(logged, start, method=method, bounds=bounds, options={"maxfev": 200})
+    else:
+        differential_evolution(logged, bounds, popsize=4, maxiter=20, tol=0, polish=False, seed=seed)
+    return table_of(np.array(runs[len(runs) // 2 if method == "evolution, last half" else 0 :]), load)
 
 
 def factorial(levels: int, width: int) -> np.ndarray:

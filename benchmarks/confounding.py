@@ -1,6 +1,6 @@
 """Whether answers are right or refused under hidden causes and thin support, and what the checks cost.
 
-    python -m benchmarks.confounding [coverage] [graphs] [optimiser] [outside] [speed] [--models 8]
+python -m benchmarks.confounding [coverage] [graphs] [optimiser] [outside] [speed] [--models 3]
 """
 
 import argparse
@@ -27,7 +27,7 @@ class Tally:
         self.asked += 1
         try:
             answer = study.whatif(change, given, outcomes=[outcome] if outcome else None)
-        except (NotIdentifiable, OutsideData):
+        except NotIdentifiable, OutsideData:
             return False
         (effect,) = answer.outcomes.values()
         self.warned += bool(answer.warnings)
@@ -38,6 +38,10 @@ class Tally:
         after = np.where(np.arange(len(design)) == lever, to, design)
         given = {f"x{k}": value for k, value in enumerate(design.tolist())}
         self.ask(study, float(load(after) - load(design)), {f"x{lever}": to}, given)
+
+    def add(self, other: "Tally") -> None:
+        self.asked, self.warned = self.asked + other.asked, self.warned + other.warned
+        self.found += other.found
 
     @property
     def coverage(self) -> float:
@@ -52,9 +56,14 @@ class Tally:
         return f"{counts}; covered {self.coverage:4.0%}, effect error {error:4.0%}, margin {width:4.0%}"
 
 
+def row(title: str, tally: Tally) -> None:
+    print(f"  {title:<40}{tally}", flush=True)
+
+
 def coverage(seeds: Iterable[int]) -> None:
     print("\nHidden causes: three average effects for each model of 400 rows")
     for way in tables.GRAPHS:
+        both = Tally()
         for curved in (False, True):
             tally = Tally()
             for seed in seeds:
@@ -62,7 +71,9 @@ def coverage(seeds: Iterable[int]) -> None:
                 study = Study.from_table(case.table, ["Y"], graph=case.graph)
                 for pair in ((-1.0, 0.0), (0.0, 1.0), (-0.5, 0.75)):
                     tally.ask(study, case.effect(*pair), {"A": pair})
-            print(f"  {way + (', curved' if curved else ', linear'):<36}{tally}", flush=True)
+            row(f"{way}, {'curved' if curved else 'linear'}", tally)
+            both.add(tally)
+        row(f"{way}, both", both)
 
 
 def graphs(seeds: Iterable[int]) -> None:
@@ -73,24 +84,30 @@ def graphs(seeds: Iterable[int]) -> None:
         study = Study.from_table(case.table, [case.graph.nodes[-1]], graph=case.graph)
         for (cause, outcome), truth in case.effects.items():
             tallies[(cause, outcome) in case.identifiable].ask(study, truth, {cause: (-0.5, 0.5)}, outcome=outcome)
-    print(f"  {'identifiable':<36}{tallies[True]}\n  {'not identifiable':<36}{tallies[False]}")
+    row("identifiable", tallies[True])
+    row("not identifiable", tallies[False])
 
 
 def optimiser(seeds: Iterable[int], width: int = 5) -> None:
-    print("\nTables from differential evolution, with a discovered graph: one lever moved within its range")
-    for title, kept in (("whole log", 1.0), ("last half", 0.5)):
-        tallies = {"at the best run": Tally(), "at any run": Tally(), "anywhere in the ranges": Tally()}
+    print("\nOptimisers' logs, with a discovered graph: one lever moved within its range")
+    for method in tables.OPTIMISERS:
+        tallies = {"at a run": Tally(), "anywhere": Tally(), "inputs unmarked": Tally()}
         for seed in seeds:
             load, random = tables.response(seed, width), np.random.default_rng(seed)
-            table = tables.optimised(load, width, seed, kept)
-            study, runs = Study.from_table(table), table.to_numpy()[:, :-1]
+            table = tables.optimised(load, width, seed, method)
+            marked, runs = Study.from_table(table), table.to_numpy()[:, :-1]
+            unmarked = Study.from_table(table.rename(columns=lambda name: name.removeprefix("in:")))
             low, high = runs.min(axis=0), runs.max(axis=0)
             for lever in list(range(width)) * 6:
-                designs = runs[load(runs).argmin()], random.choice(runs), random.uniform(low, high)
-                for tally, design in zip(tallies.values(), designs, strict=True):
+                asked = (
+                    (marked, random.choice(runs)),
+                    (marked, random.uniform(low, high)),
+                    (unmarked, random.choice(runs)),
+                )
+                for tally, (study, design) in zip(tallies.values(), asked, strict=True):
                     tally.step(study, load, design, lever, random.uniform(low[lever], high[lever]))
         for name, tally in tallies.items():
-            print(f"  {f'{title}, {name}':<36}{tally}", flush=True)
+            row(f"{method}, {name}", tally)
 
 
 def outside(seeds: Iterable[int], width: int = 4) -> None:
@@ -109,12 +126,12 @@ def outside(seeds: Iterable[int], width: int = 4) -> None:
                     for kind, to in ends.items():
                         tallies.setdefault(kind, Tally()).step(study, load, random.uniform(1, 2, width), lever, to)
         for name, tally in tallies.items():
-            print(f"  {('curved, ' if curved else 'linear, ') + name:<36}{tally}", flush=True)
+            row(f"{'curved' if curved else 'rough plane'}, {name}", tally)
 
 
 def speed(seeds: Iterable[int], width: int = 5) -> None:
     load = tables.response(0, width)
-    table = tables.optimised(load, width, 0)
+    table = tables.optimised(load, width, 0, "evolution")
     checked, design = Study.from_table(table), {f"x{k}": value for k, value in enumerate(table.iloc[-1, :-1])}
     plain = {name: replace(mechanism, region=None) for name, mechanism in checked.model.mechanisms.items()}
     unchecked = Study(replace(checked._contents, model=replace(checked.model, mechanisms=plain)))
@@ -130,7 +147,7 @@ if __name__ == "__main__":
     parts = {part.__name__: part for part in (coverage, graphs, optimiser, outside, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; default: all")
-    parser.add_argument("--models", type=int, default=8, help="seeded models in each family")
+    parser.add_argument("--models", type=int, default=3, help="seeded models in each family")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     arguments = parser.parse_args()
     for name in arguments.parts or parts:

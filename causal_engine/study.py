@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 from . import storage
 from .building.starter import WeatherSource, relocated, shipped
+from .errors import BadInput
 from .graph.dag import Graph
 from .learning.search import Progress
 from .questions.phases import phase_of
+from .questions.remedies import remedies_for
 from .studies.checking import Checking
 from .studies.revising import Corrections, KnowledgeSource, Revising, knowledge_in
 from .studies.simulating import Simulating
@@ -16,6 +18,7 @@ from .studies.simulating import Simulating
 if TYPE_CHECKING:
     import pandas as pd
 
+    from .checks.sensitivity import Robustness
     from .occupants.learning import Occupants
 
 
@@ -78,6 +81,23 @@ class Study(Simulating, Checking, Revising):
         from .building.occupied import occupied
 
         return type(self)(occupied(self._contents, occupants, mix))
+
+    def robustness(
+        self,
+        change: Mapping[str, Any],
+        given: Mapping[str, Any] | None = None,
+        hold: Iterable[str] | None = None,
+        outcomes: Iterable[str] | None = None,
+    ) -> dict[str, "Robustness"]:
+        """By outcome, how strong a hidden cause that the graph lacks would have to be to overturn a what-if."""
+        from .checks.sensitivity import robustness
+
+        if self._site:
+            raise BadInput("study: the starter's runs were set at random, so they have no hidden cause.", "study")
+        answer = self.whatif(change, given, hold, outcomes=outcomes)
+        if remedies_for(self.model, [each.name for each in answer.changes], answer.held, answer.outcomes):
+            raise BadInput("change: its answer allows for a hidden cause already. Read its assumptions.", "change")
+        return {name: robustness(self.model, self._rows.usual.columns, answer, name) for name in answer}
 
     def at_phase(self, phase: str) -> Self:
         """The same study while the decisions of later phases are open: massing, facade, materials, operation."""

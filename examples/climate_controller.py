@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from causal_engine import NotIdentifiable, Study
-from causal_engine.checks.sensitivity import robustness
 
 COOLING, TEMPERATURE = "Cooling", "Temperature"
 BLIND = f"{COOLING} -> {TEMPERATURE}"
@@ -31,8 +30,8 @@ def days(count: int, seed: int, reaction: float = REACTION, at_random: bool = Fa
 
 def line(study: Study) -> tuple[float, float]:
     """The temperature without cooling, and what each unit of cooling adds."""
-    found = study.whatif({COOLING: (0, 1)})[TEMPERATURE]
-    return found.before, found.effect
+    found = study.whatif({COOLING: (-1, 1)})[TEMPERATURE]
+    return (found.before + found.after) / 2, found.effect / 2
 
 
 def plan(study: Study) -> float:
@@ -51,7 +50,7 @@ def true_bias(reaction: float) -> float:
     return reaction / (reaction**2 + WAVERING**2)
 
 
-def main(count: int = 10_000) -> None:
+def main(count: int = 100_000) -> None:
     logs = days(count, seed=0)
     blind, aware = (Study.from_table(logs, [TEMPERATURE], graph=graph) for graph in (BLIND, GRAPH))
     print("On the logs alone, with the heat load in the graph:")
@@ -59,15 +58,12 @@ def main(count: int = 10_000) -> None:
         line(aware)
     except NotIdentifiable as refusal:
         print(f"  {refusal}")
-    found = blind.whatif({COOLING: (0, 1)})[TEMPERATURE]
-    print(f"\nBlind to the heat load, the effect seems to be {found.effect:+.2f}.")
-    print(" ", robustness(found.effect, found.low, found.high, count - 2, COOLING, TEMPERATURE).sentence)
+    print(f"\nBlind to the heat load, each unit of cooling seems to give {line(blind)[1]:+.2f}.")
+    print(" ", blind.robustness({COOLING: (-1, 1)})[TEMPERATURE].sentence)
 
     tried = aware.grow(days(count, seed=1, at_random=True))
-    answer = tried.whatif({COOLING: (0, 1)})
-    found = answer[TEMPERATURE]
-    print(f"\nWith randomised rows it is {found.effect:+.2f} ({found.low:+.2f} to {found.high:+.2f}). Truth: {EFFECT}.")
-    print(" ", answer.assumptions[0])
+    print(f"\nWith randomised rows it gives {line(tried)[1]:+.2f}. The truth is {EFFECT:+.2f}.")
+    print(" ", tried.whatif({COOLING: (-1, 1)}).assumptions[0])
 
     plans = {"Plain regression": plan(blind), "With experiments": plan(tried), "Truth": -OFFSET / EFFECT}
     print(f"\n{'':<20}{'plans':>7}{'sets':>7}{'true cost':>11}")

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..errors import KatydidError, listed
+from ..errors import KatydidError, NotIdentifiable, listed
 from ..graph.confounding import randomised
 from ..graph.dag import Graph
 from ..model.regimes import Regimes
@@ -35,7 +35,7 @@ class Trial:
         self, model: Model, rows: Regimes, inputs: Collection[str], question: Question, answer: Answer, outcome: str
     ) -> None:
         self._model, self._logs, self._outcome = model, rows.usual.columns, outcome
-        self._question = replace(question, outcomes=(outcome,))
+        self._question, self._answered = replace(question, outcomes=(outcome,)), answer
         self._effect, self._causes = answer[outcome], list(question.changes)
         self._follows = [movement.name for movement in answer.follows if movement.name in model.ancestors[outcome]]
         self.estimates = Estimates(self._effect.effect, self._effect.low, self._effect.high)
@@ -54,9 +54,9 @@ class Trial:
     def findings(self, progress: Callable[[float, str], None]) -> list[Finding]:
         found = [self._answer()]
         if set(self._causes) & self._model.ancestors[self._outcome]:
-            steps = (self._hidden_cause, self._weighting, self._regression, self._black_box)
+            steps = [self._hidden_cause, self._weighting, self._regression, self._black_box]
         else:  # the graph says that there is no effect, and the test of the graph is the test of that
-            steps = (self._black_box,)  # type: ignore[assignment]
+            steps = [self._black_box]
         for done, step in enumerate(steps):
             progress(done / len(steps), f"Testing the effect on {self._outcome}")
             found += step()
@@ -64,6 +64,8 @@ class Trial:
 
     def _answer(self) -> Finding:
         ours, found = self.estimates, stated(self._outcome, self.estimates, self._effect.unit)
+        if {self._outcome, *self._model.ancestors[self._outcome]}.isdisjoint(self._causes):
+            return replace(found, reason=f"None: the graph has no path to it from {listed(self._causes, 'or')}.")
         if ours.low < 0 < ours.high and ours.high - ours.low > _VAGUE * self._columns[self._outcome].std():
             advice = "It could be large, in either direction. Add runs that make this change."
             return replace(found, status="caution", reason=f"{found.reason} {advice}")
@@ -74,14 +76,10 @@ class Trial:
             yield Finding("Hidden cause", "passed", f"None can have swayed {listed(self._causes)}, set by design.")
             return
         if self._ways:
-            yield Finding(
-                "Hidden cause", "note", "The graph has one, and the answer allows for it. No more is weighed."
-            )
+            yield Finding("Hidden cause", "note", "The answer allows for the one in the graph, and for no other.")
             return
-        freedom = len(self._runs) - len(self._model.ancestors[self._outcome]) - 1
-        ours = self.estimates
         try:
-            found = robustness(ours.effect, ours.low, ours.high, freedom, listed(self._causes), self._outcome)
+            found = robustness(self._model, self._columns, self._answered, self._outcome)
         except KatydidError as refusal:
             yield Finding("Hidden cause", "untested", str(refusal))
         else:
@@ -115,8 +113,10 @@ class Trial:
         try:
             opinion = opinions(model, self._graph, self._runs, self._question)[outcome]
         except KatydidError as refusal:
-            yield Finding("Second opinion", "untested", str(refusal))
-            yield Finding("Refuters", "untested", "They repeat that regression, so they do not apply either.")
+            is_hidden = isinstance(refusal, NotIdentifiable) and self._ways - {"experiment"}
+            reason = "A back-door regression cannot get round the hidden cause." if is_hidden else str(refusal)
+            yield Finding("Second opinion", "untested", reason)
+            yield Finding("Refuters", "untested", "Placebo, random cause and subset repeat that regression, so none ran.")
             return
         self.estimates.regression = opinion.effect
         reason = f"DoWhy's regression gives {self._spelled(opinion.effect)}, which "
@@ -141,7 +141,7 @@ class Trial:
         ours, repeats = self.estimates, f"over {REPEATS} tries"
         effects, refuted = refuters.placebo()
         ours.placebo = float(effects.mean())
-        reason = f"With {listed(self._causes)} shuffled among the runs it gives {self._spelled(ours.placebo)} {repeats}"
+        reason = f"With {listed(self._causes)} shuffled, the regression gives {self._spelled(ours.placebo)} {repeats}"
         yield _judged("Placebo", refuted, reason, "as good as none", "where there should be none")
 
         effects, refuted = refuters.random_common_cause()

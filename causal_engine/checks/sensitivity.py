@@ -1,14 +1,19 @@
 """How strong a hidden cause would have to be to overturn an effect.
 
 This is the robustness value of Cinelli and Hazlett, "Making sense of sensitivity" (JRSS B 82, 2020). It is exact for
-the slope of a linear regression, and for a curved mechanism holds for the straight line of equal precision.
+the slope of a linear regression, and for a curved mechanism takes the bias that a straight line would have.
 """
 
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..errors import BadInput
-from ..model.surface import NORMAL_90
+from ..model.learned import Columns, Term, inputs_of
+from ..model.scm import Model
+from ..model.terms import plain_terms
+from ..questions.answer import Answer
 
 
 @dataclass(frozen=True)
@@ -20,17 +25,18 @@ class Robustness:
     sentence: str
 
 
-def robustness(effect: float, low: float, high: float, freedom: int, cause: str, outcome: str) -> Robustness:
-    """For an effect with its 90% interval. `freedom` is the number of runs, less one for each fitted cause and one."""
-    if freedom < 2 or not low <= effect <= high:
-        raise BadInput("A hidden cause can be weighed only for an effect inside its interval, with two runs to spare.")
-    error = (high - low) / (2 * NORMAL_90)
-    if not error:
-        to_erase = to_doubt = float(effect != 0)
+def robustness(model: Model, columns: Columns, answer: Answer, outcome: str) -> Robustness:
+    """For one outcome of an answer. `columns` are the runs that it was read from."""
+    found, causes = answer[outcome], [movement.name for movement in answer.changes]
+    cause = "what is changed" if causes[1:] else causes[0]
+    unit, freedom = _unit_of_bias(model, columns, answer, outcome)
+    if not unit:
+        to_erase = to_doubt = float(found.effect != 0)
     else:
-        strength, chance = abs(effect) / error / math.sqrt(freedom), NORMAL_90 / math.sqrt(freedom - 1)
+        strength = abs(found.effect) / unit
+        chance = (found.high - found.low) / 2 / unit * math.sqrt(freedom / (freedom - 1))
         to_erase, to_doubt = _share(strength), _share(strength - chance)
-        if strength > max(chance, 1 / chance):  # explaining more of the outcome would only narrow the interval
+        if strength > chance and strength * chance > 1:  # explaining more of the outcome would only narrow the interval
             to_doubt = (strength**2 - chance**2) / (1 + strength**2)
     if not to_doubt:
         sentence = f"The effect of {cause} on {outcome} cannot be told from none, even without a hidden cause."
@@ -41,6 +47,31 @@ def robustness(effect: float, low: float, high: float, freedom: int, cause: str,
             "effect's direction in doubt."
         )
     return Robustness(to_erase, to_doubt, sentence)
+
+
+def _unit_of_bias(model: Model, columns: Columns, answer: Answer, outcome: str) -> tuple[float, int]:
+    """The standard error of the effect by a linear regression, times the root of its freedom; and that freedom."""
+    changes = {movement.name: movement for movement in answer.changes}
+    earlier = [n for n in model.ancestors[outcome] if n not in changes and model.ancestors[n].isdisjoint(changes)]
+    kept = [name for name in model.variables if name in (*earlier, *answer.held)]
+    own, others = (plain_terms([model.variables[n] for n in names], columns, "linear") for names in (changes, kept))
+    values = np.column_stack([columns[outcome], inputs_of(own, columns)])
+    known = np.insert(inputs_of(others, columns), 0, 1, axis=1)
+    known = known / np.maximum(np.abs(known).max(axis=0), 1e-300)
+    weights, _, rank, _ = np.linalg.lstsq(known, values)
+    y, a = np.split(values - known @ weights, [1], axis=1)
+    influence, freedom = np.linalg.pinv(a, 1e-10), len(y) - int(rank) - int(np.linalg.matrix_rank(a))
+    if freedom < 2:
+        raise BadInput("A hidden cause can be weighed only with two more runs than causes. Add runs.")
+
+    def mean_of(term: Term, value: float | str | None) -> float:
+        variable = model.variables[term.parent]
+        if value is None:  # an undecided category
+            return float(term.of(columns[term.parent]).mean())
+        return term.of(np.array([variable.encoded(value, "change") if variable.levels else value])).item()
+
+    step = [mean_of(term, changes[term.parent].after) - mean_of(term, changes[term.parent].before) for term in own]
+    return float(np.linalg.norm(step @ influence) * np.linalg.norm(y - a @ (influence @ y))), freedom
 
 
 def _share(strength: float) -> float:

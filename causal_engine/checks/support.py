@@ -30,7 +30,9 @@ class Support:
     def __init__(self, model: Model, names: Sequence[str], fitted: frozenset[str]) -> None:
         self._variables = [model.variables[name] for name in names]
         ranges, two_valued = _data_behind(model)
-        self._ranges = [_span(ranges.get(name), model.variables[name].period) if name in fitted else None for name in names]
+        self._ranges = [
+            _span(ranges.get(name), model.variables[name].period) if name in fitted else None for name in names
+        ]
         self._circular = [
             (k, variable.period, (sum(span) - variable.period) / 2)
             for k, (variable, span) in enumerate(zip(self._variables, self._ranges, strict=True))

@@ -55,6 +55,15 @@ def downstream(graph: Graph, names: Collection[str]) -> set[str]:
     return found
 
 
+def upstream(graph: Graph, node: str) -> set[str]:
+    """The node and its ancestors."""
+    found = {node}
+    for name in reversed(graph.order):
+        if name in found:
+            found.update(graph.parents(name))
+    return found
+
+
 def blanket(graph: Graph, node: str) -> list[str]:
     """The observed ancestors that between them tell all that any can of the node's hidden causes."""
     if not graph.latent and not graph.confounded:

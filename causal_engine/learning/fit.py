@@ -22,6 +22,7 @@ from .columns import columns_of
 from .decisions import decisions
 from .record import Blueprint, Record, Revision, Source
 from .search import Progress
+from .steering import optimised_outcome
 
 
 def fitted(record: Record, runs: Mapping[str, Any], earlier: Contents | None, progress: Progress | None) -> Contents:
@@ -37,10 +38,15 @@ def fitted(record: Record, runs: Mapping[str, Any], earlier: Contents | None, pr
     if source.per and columns[source.per].min() <= 0:
         raise BadInput(f"per: {source.per!r} is not always positive. Name a floor area.", "per")
     lent = _untouched(earlier, columns) if earlier else None
-    model = fit_model(extension(graph), variables, columns, formulas, source.outcomes, source.per, lent, progress, source.randomised)
+    model = fit_model(
+        extension(graph), variables, columns, formulas, source.outcomes, source.per, lent, progress, source.randomised
+    )
     aside = source.aside | {name: "dropped from the graph" for name in source.variables if name not in graph.nodes}
     searched = _searched(model, blueprint) if record.method else ()
     model = replace(model, graph=graph, aside=aside, searched=searched, locks=_locks(model, columns, record.method))
+    if record.method and not source.inputs and any(note.origin == "data" for note in blueprint.edges):
+        causes = [name for name in source.variables if name in model.variables and name not in source.outcomes]
+        model = replace(model, optimised=optimised_outcome(columns, source.outcomes, causes) or "")
     return Contents(model, dict(runs), record)
 
 
@@ -49,11 +55,13 @@ def _locks(model: Model, columns: Mapping[str, Floats], method: str | None) -> d
     results = {name for name in model.variables if not {name, *model.ancestors[name]}.isdisjoint(model.outcomes)}
     groups = [m.parents for m in model.mechanisms.values() if isinstance(m, Learned)]
     groups += [tuple(name for name in model.variables if name not in results)] * bool(method)
+    causes = {parent for name in model.mechanisms for parent in model.parents(name)}
+    by_products = {name for name, m in model.mechanisms.items() if isinstance(m, Learned) and name not in causes}
     found: dict[str, tuple[str, ...]] = {}
     for group in groups:
         for name, others in locks({name: columns[name] for name in group}).items():
-            found[name] = tuple(dict.fromkeys([*found.get(name, ()), *others]))
-    return found
+            found[name] = tuple(n for n in dict.fromkeys([*found.get(name, ()), *others]) if n not in by_products)
+    return {name: others for name, others in found.items() if others}
 
 
 def _untouched(earlier: Contents, columns: Mapping[str, Floats]) -> Model:

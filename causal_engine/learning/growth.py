@@ -199,11 +199,16 @@ def _joined(
     keys |= {name: np.full(old.rows, value) for name, value in before.items()}
     first, second = (np.column_stack([side[name] for name in keys]) for side in (keys, new))
     had = old.randomised
-    flags = {n: (had.get(n, np.zeros(len(first), bool)), marks.get(n, np.zeros(len(second), bool))) for n in had | dict(marks)}
+    flags = {
+        n: (had.get(n, np.zeros(len(first), bool)), marks.get(n, np.zeros(len(second), bool)))
+        for n in had | dict(marks)
+    }
     found, is_ambiguous = twins(first, second)
     if marks:  # an experiment is never the same run as a log
         alike, repeats = found, is_ambiguous or len(np.unique(first, axis=0)) < len(first)
-        first, second = (np.column_stack([side, *(pair[k] for pair in flags.values())]) for k, side in enumerate((first, second)))
+        first, second = (
+            np.column_stack([side, *(pair[k] for pair in flags.values())]) for k, side in enumerate((first, second))
+        )
         found, is_ambiguous = twins(first, second)
         if not repeats and (found != alike).any():
             raise draft.bad("it marks other experiments among runs that the study has. Learn a new study from it.")

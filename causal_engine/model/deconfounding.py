@@ -66,20 +66,41 @@ class Deconfounding:
         causal = [parent for parent in parents if parent not in spoiled and np.ptp(columns[parent])]
         # Randomised rows are believed before a graph that shows no hidden cause.
         needed = [p for p in causal if p in reached or p in self._spoiled or regime.rows > self._usual.rows]
-        if not needed:
-            return
-        learned = self._learn(self._variables[name], self._some(parents), columns)
-        ranges = {n: (float(columns[n].min()), float(columns[n].max())) for n in (*parents, name)}
-        remedy = _remedy(
-            learned,
-            "experiment",
-            causal,
-            needed,
-            f"How {self._labels[name]} responds is taken from the {regime.rows:,} rows in which {what} was randomised.",
-            ranges=ranges,
-            two_valued=tuple(parent for parent in parents if len(np.unique(columns[parent])) == 2),
+        source = (
+            f"How {self._labels[name]} responds is taken from the {regime.rows:,} rows in which {what} was randomised."
         )
-        yield remedy if regime is self._usual else self._with_baseline(remedy, {*self._blanket, *reached}, centred=True)
+        if needed:
+            yield self._fitted_to(regime, parents, causal, needed, source)
+        if reached.intersection(spoiled):
+            yield self._whole_effect(regime, source)
+
+    def _whole_effect(self, regime: Regime, source: str) -> Remedy:
+        """A hidden cause of a mediator and the node hides the split by path, but not what the experiment shows."""
+        graph, name = self._graph, self._name
+        leading = confounding.upstream(graph, name)
+        causes = [each for each in regime.randomised if each in leading]
+        between = confounding.downstream(confounding.randomised(graph, causes), causes).intersection(leading)
+        skipped = [each for each in self._labels if each in between and each not in (name, *causes)]
+        outer = {parent for each in (name, *skipped) for parent in graph.observed_parents[each]}.difference(skipped)
+        parents = tuple(each for each in self._labels if each in outer)
+        causes = [each for each in causes if each in outer and np.ptp(regime.columns[each])]
+        source += (
+            f" It is the whole effect, with the part through {self._listed(skipped)}: a hidden cause hides the split."
+        )
+        return replace(self._fitted_to(regime, parents, causes, causes, source), skipped=tuple(skipped))
+
+    def _fitted_to(
+        self, regime: Regime, parents: tuple[str, ...], causal: list[str], needed: list[str], source: str
+    ) -> Remedy:
+        columns = regime.columns
+        learned = self._learn(self._variables[self._name], self._some(parents), columns)
+        ranges = {n: (float(columns[n].min()), float(columns[n].max())) for n in (*parents, self._name)}
+        two_valued = tuple(parent for parent in parents if len(np.unique(columns[parent])) == 2)
+        remedy = _remedy(learned, "experiment", causal, needed, source, ranges=ranges, two_valued=two_valued)
+        if regime is self._usual:
+            return remedy
+        reached = confounding.downstream(self._graph, regime.randomised).intersection([*parents, *self._plain.parents])
+        return self._with_baseline(remedy, {*self._blanket, *reached}, centred=True)
 
     def _from_stand_ins(self) -> Iterator[Remedy]:
         """Given its blanket, nothing else tells of the hidden cause (Tian and Pearl, 2002). A front door is a case."""
@@ -89,7 +110,9 @@ class Deconfounding:
         witnesses = [name for name in self._blanket if name not in parents]
         if not needed or not witnesses:
             return
-        learned = self._learn(self._variables[self._name], self._some([*parents, *map(as_found, witnesses)]), self._columns)
+        learned = self._learn(
+            self._variables[self._name], self._some([*parents, *map(as_found, witnesses)]), self._columns
+        )
         tied = {n: relation for n, relation in learned.ties.items() if n != plain_name(n)}
         lost = {parent for relation in tied.values() for parent in relation.parents}.intersection(needed)
         if lost:
@@ -117,7 +140,8 @@ class Deconfounding:
                 continue
             others = [parent for parent in parents if parent not in causes]
             own, pushing, rest = (
-                plain_terms(list(self._some(names).values()), columns, "linear") for names in (causes, instruments, others)
+                plain_terms(list(self._some(names).values()), columns, "linear")
+                for names in (causes, instruments, others)
             )
             own = tuple(term for term in own if term.level != 0)  # the first level is the constant's
             a, z, x = (inputs_of(terms, columns) for terms in (own, pushing, rest))
@@ -173,7 +197,9 @@ class Deconfounding:
         return listed(label for name, label in self._labels.items() if name in names)
 
 
-def _remedy(learned: Learned, method: str, causal: list[str], needed: list[str], assumption: str, **more: Any) -> Remedy:
+def _remedy(
+    learned: Learned, method: str, causal: list[str], needed: list[str], assumption: str, **more: Any
+) -> Remedy:
     return Remedy(
         **vars(learned), method=method, causal_in=tuple(causal), needed_for=tuple(needed), assumption=assumption, **more
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -84,8 +83,12 @@ def fit_model(
             extra[rounding_of(name)] = Marginal.uniform(1e-6, 1 - 1e-6)
         if name in causes and not variable.is_yes_no and not variable.levels:
             samples[residual_of(name)] = residuals(learned, columns, columns[name])
-        if (rows.experiments or graph.latent or graph.confounded) and not isinstance(learned, Choice):
-            found = Deconfounding(graph, variables, name, learned, rows, partial(_learn, wary=True))
+        if not (rows.experiments or graph.latent or graph.confounded):
+            continue
+        if isinstance(learned, Choice):
+            shortfalls[name] = "Experiments and instruments cannot serve for a category of over two levels."
+        else:
+            found = Deconfounding(graph, variables, name, learned, rows, _learn)
             remedies |= {name: found.remedies} if found.remedies else {}
             shortfalls |= {name: " ".join(found.shortfalls)} if found.shortfalls else {}
             for remedy in found.remedies if residual_of(name) in samples else ():
@@ -125,7 +128,7 @@ def _kept(earlier: Model | None, variable: Variable, parents: Mapping[str, Varia
     return mechanism if all((now.levels, now.period) == (then.levels, then.period) for now, then in pairs) else None
 
 
-def _learn(variable: Variable, parents: Mapping[str, Variable], columns: Columns, wary: bool = False) -> Learned:
+def _learn(variable: Variable, parents: Mapping[str, Variable], columns: Columns) -> Learned:
     varying = [parent for parent in parents.values() if np.ptp(columns[parent.name]) > 0]
     tied = ties({parent.name: columns[parent.name] for parent in varying if len(parent.levels) <= 2})
     free = [parent for parent in varying if parent.name not in tied]
@@ -136,7 +139,7 @@ def _learn(variable: Variable, parents: Mapping[str, Variable], columns: Columns
     shuffled = {name: columns[name][order] for name in parents}
 
     def learned(target: Floats) -> Learned:
-        return replace(chosen(Rows(free, shuffled, target[order]), wary), parents=tuple(parents), ties=tied)
+        return replace(chosen(Rows(free, shuffled, target[order])), parents=tuple(parents), ties=tied)
 
     if len(variable.levels) <= 2:
         return learned(values)

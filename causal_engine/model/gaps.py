@@ -9,7 +9,8 @@ from .surface import Surface
 
 _MOST_LEVELS = 12
 _ROWS = 48
-_NEARER = 0.5  # the middle of a gap is half as far from a level as a level is from the next
+_NEARER = 0.25  # a bend's miss grows with the square of the gap, and leaving a level out doubles the gap
+_LEAST = 0.02  # of the step between levels: a few points in line do not prove a line
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ def gaps_of(surface: Surface, inputs: Floats, causes: list[str], numbers: list[i
             near = np.argsort(np.abs(np.arange(len(levels)) - level), kind="stable")[1:4]
             offsets = (levels[near] - levels[level]) / np.ptp(levels)
             misses.append(np.linalg.solve(np.vander(offsets), lines[near])[-1] - lines[level])
-        doubt = _NEARER * float(np.sqrt(np.mean(np.square(misses))))
+        miss, step = (float(np.sqrt(np.mean(np.square(part)))) for part in (misses, np.diff(lines, axis=0)))
+        doubt = max(_NEARER * miss, _LEAST * step)
         found.append((k + 1, (levels - surface.shift[k + 1]) * surface.scale[k + 1], doubt))
     if not found:
         return None

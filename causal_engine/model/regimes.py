@@ -38,6 +38,7 @@ def regimes_of(columns: Columns, randomised: Mapping[str, Flags]) -> Regimes:
     enough = sorted((regime for regime in found if regime.rows >= MIN_ROWS), key=lambda regime: bool(regime.randomised))
     if not enough:
         raise BadInput(
-            f"table: no {MIN_ROWS} rows are alike in what was randomised, and a model needs that many. Add runs.", "table"
+            f"table: no {MIN_ROWS} rows are alike in what was randomised, and a model needs that many. Add runs.",
+            "table",
         )
     return Regimes(enough[0], [regime for regime in found if regime.randomised])

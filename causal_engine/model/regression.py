@@ -12,8 +12,8 @@ from .surface import CHUNK, Surface
 
 _MOST_CURVED_INPUTS = 30  # the others enter linearly, so that features stay few
 _EVIDENCE_FOR_BUMPS = 6.0
-_WARY_ROWS = 300
-_FAINT = 10.0  # times the variance of the rows' mean: bumps of that size could go unnoticed
+_FAINT = 0.5  # of the noise's variance: a quadratic absorbs most of such bumps, and the rest goes unnoticed
+_WARY_SHARPNESS = 2.0  # over all inputs
 _DETERMINISTIC = 0.03**2  # so little scatter comes from a simulation: it is the surface that misses, not noise
 
 
@@ -37,16 +37,14 @@ def evidence(inputs: Floats, output: Floats) -> float:
     return prior.evidence - len(output) * float(np.log(spread))
 
 
-def wary_prior(inputs: Floats, output: Floats) -> Prior:
+def wary(prior: Prior, rows: int) -> Prior:
     """With bumps, however little the rows demand them: a bend too faint to prove can still be most of an effect."""
-    rows = sample(len(output), _WARY_ROWS)
-    z = ((inputs - inputs.mean(axis=0)) / np.maximum(inputs.std(axis=0), 1e-300))[rows]
-    y = ((output - output.mean()) / (output.std() or 1.0))[rows]
-    prior = best_prior(z, y, bumps=True, iterations=40, start=best_prior(z, y, bumps=False, iterations=25))
-    faint = _FAINT * prior.noise / len(output)
-    sharpness = np.maximum(prior.sharpness, 1 / z.shape[1]) if prior.bump_variance < 10 * faint else prior.sharpness
-    # The noise sets how fine the bumps go, and many rows see through it.
-    return replace(prior, bump_variance=max(prior.bump_variance, faint), sharpness=sharpness, noise=faint / _FAINT)
+    variance = max(prior.bump_variance, _FAINT * prior.noise)
+    # Tall bumps need less sharpness to make a faint bend.
+    least = _WARY_SHARPNESS / len(prior.sharpness) * (_FAINT * prior.noise / variance) ** (1 / 3)
+    sharpness = np.maximum(prior.sharpness, least)
+    # This noise only sets how fine the bumps go, and many rows see through it.
+    return replace(prior, bump_variance=variance, sharpness=sharpness, noise=prior.noise / rows)
 
 
 class Regression:

@@ -29,6 +29,7 @@ class Remedy(Learned):
     method: str = ""  # "experiment", "stand-in" or "instrument"
     causal_in: tuple[str, ...] = ()  # the parents whose effects it gives
     needed_for: tuple[str, ...] = ()  # those for which it is preferred to the plain regression
+    skipped: tuple[str, ...] = ()  # mediators that it steps over, to give a whole effect from further back
     witnesses: tuple[str, ...] = ()  # the variables that are read as found
     baseline: Learned | None = None
     residual: str = ""  # the population's name for what is left over

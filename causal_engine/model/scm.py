@@ -60,6 +60,7 @@ class Model:
     shortfalls: dict[str, str] = field(default_factory=dict)
     overridden: tuple[str, ...] = ()  # randomised in the rows that were fitted, which hides what their causes do
     locks: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the variables that settle each one in the data
+    optimised: str = ""  # the outcome that an optimiser pursued, if the edges were searched for in its log
 
     @cached_property
     def oriented(self) -> Graph:

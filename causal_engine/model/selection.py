@@ -10,7 +10,7 @@ from .families import FAMILIES, Care, Families, Fit, Rows, weighted
 from .gaps import gaps_of
 from .learned import Columns, Learned, inputs_of
 from .region import Region, region_of
-from .regression import Effort, wary_prior
+from .regression import Effort, wary
 from .scales import link_of
 from .surface import NORMAL_90, Surface
 from .warping import Form
@@ -21,6 +21,7 @@ _MOST_COMPARED = 4000
 _TRIAL, _FINAL = Care(rows=250, iterations=30), Care(rows=500, iterations=20)
 _FEW_BUMPS, _MOST_BUMPS = 160, 640
 _WARY_BUMPS = 60
+_NOISY = 0.1**2  # of the output's variance
 _GAIN = 0.05  # by which a family must beat an earlier one, or more bumps fewer
 _HOPELESS = 1.5  # times the best loss so far: no further fold is spent on such a family
 _NEGLIGIBLE = 1e-4  # an error's share of the output's spread
@@ -52,11 +53,8 @@ class _Trial:
         return bool(gains.mean() > max(_GAIN * other.losses.mean(), gains.std() / np.sqrt(len(gains))))
 
 
-def chosen(rows: Rows, wary: bool = False) -> Learned:
-    """The mechanism of the family that did best, fitted to all the rows.
-
-    A `wary` one allows for bends that noise would hide, at the price of wider intervals.
-    """
+def chosen(rows: Rows) -> Learned:
+    """The mechanism of the family that did best, fitted to all the rows."""
     families = Families(rows)
     trials = _trials(families, rows[:_MOST_COMPARED])
     family = next(iter(trials))
@@ -66,10 +64,8 @@ def chosen(rows: Rows, wary: bool = False) -> Learned:
     fit = families.fit(family, rows, _FINAL, bumps, trial.fits[0])
     if fit is None:  # more rows did not bear out its steps
         fit = weighted(trial.fits[0].form, rows, Effort(bumps=bumps))
+    fit = _allowing_for_bends(fit, rows, trials.get("smooth") if family == "quadratic" else None)
     form, inputs = fit.form, inputs_of(fit.form.terms, rows.columns)
-    if wary and fit.surface.noise and form.terms:
-        prior = wary_prior(inputs, form.output(rows.columns, rows.values))
-        fit = weighted(form._replace(prior=prior), rows, Effort(bumps=_WARY_BUMPS))
 
     causes = ["" if term.shape == "step" else term.parent for term in form.terms]
     z = fit.surface.standardised(np.insert(inputs, 0, 1, axis=1))
@@ -127,6 +123,18 @@ def _with_fewest_bumps(trial: _Trial, rows: Rows) -> tuple[_Trial, int]:
         kept, held = _split(rows, fold)
         thin.add(weighted(fit.form, kept, Effort(bumps=_FEW_BUMPS), fit.settings), held)
     return (trial, _MOST_BUMPS) if trial.beats(thin) or len(rows) < 2 * _FEW_BUMPS else (thin, _FEW_BUMPS)
+
+
+def _allowing_for_bends(fit: Fit, rows: Rows, smooth: _Trial | None) -> Fit:
+    """In noisy rows a bend hardly shows in the errors, but missing it biases an effect by more than its interval."""
+    own = fit.form.prior
+    can_bend = any(len(np.unique(rows.columns[term.parent])) > 3 for term in fit.form.terms if term.level is None)
+    if not own or own.noise < _NOISY or not can_bend:
+        return fit
+    found = [each.form.prior for each in smooth.fits if each.form.prior] if smooth else []
+    prior = max([own, *found], key=lambda prior: prior.bump_variance)
+    effort = Effort(bumps=max(_WARY_BUMPS, len(fit.surface.centres)))
+    return weighted(fit.form._replace(prior=wary(prior, len(rows))), rows, effort)
 
 
 def _shortfall(fits: list[Fit], left_out: list[Rows]) -> float:

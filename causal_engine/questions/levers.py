@@ -125,11 +125,19 @@ def apart(planner: Planner, design: Question, steps: Sequence[Step]) -> tuple[Pl
     return plan, Run(plan, question, progress, side, np.array(ends), apart=True)
 
 
-def ranked(planner: Planner, design: Question, steps: list[list[Step]], refused: dict[str, str], version: str) -> Levers:
+def ranked(
+    planner: Planner, design: Question, steps: list[list[Step]], refused: dict[str, str], version: str
+) -> Levers:
     """`steps` are in batches."""
     found, refused, assumptions, warnings = list[Lever](), dict(refused), list[str](), list[str]()
     for batch in steps:
-        plan, run = apart(planner, design, batch)
+        try:
+            plan, run = apart(planner, design, batch)
+        except OutsideData as error:  # an experiment may reach less far than the logs do
+            if len(steps) == 1:
+                raise
+            refused |= {name: str(error) for name, *_ in batch}
+            continue
         for k, (name, *_) in enumerate(batch):
             if k in run.refused:
                 refused[name] = run.refused[k]

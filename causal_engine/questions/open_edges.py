@@ -55,6 +55,14 @@ def searched_edge_assumptions(model: Model, fixed: Collection[str], outcomes: Co
     return [doubt.format(listed(labels))] if labels else []
 
 
+def about_optimiser(model: Model) -> str:
+    return (
+        f"The runs close in on the best {model.optimised}, as an optimiser's do. Columns that it moved together pass "
+        "for causes of each other, so the discovered graph cannot answer a what-if. Learn again, with the columns "
+        "that were set named as inputs, or with a graph."
+    )
+
+
 def _reaches_one_end(graph: Graph, first: str, second: str, moving: set[str]) -> bool:
     """The data would have directed such an edge, so it is the user who has left it open."""
     joined = {name for pair in (*graph.edges, *graph.undirected) if second in pair for name in pair}

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Integers
 from ..checks.support import Support
-from ..errors import BadInput
+from ..errors import BadInput, NotIdentifiable
 from ..model import ops
 from ..model.learned import Learned
 from ..model.scm import Model, residual_of, rounding_of
@@ -18,7 +18,7 @@ from ..model.tape import Slot
 from ..model.worlds import World, Worlds
 from .evidence import Evidence
 from .identification import check_locks, identify
-from .open_edges import open_edge_assumptions, searched_edge_assumptions
+from .open_edges import about_optimiser, open_edge_assumptions, searched_edge_assumptions
 from .question import Shape
 from .remedies import remedied, remedies_for
 
@@ -68,6 +68,8 @@ class Plan:
         self._moved = [name for name, slot in self._world.items() if PROGRESS in self._tape.steps[slot].inputs]
 
         fixed = {*self.changed, *shape.hold}
+        if model.optimised:
+            raise NotIdentifiable(about_optimiser(model), "change")
         self.assumptions = open_edge_assumptions(model, fixed, shape.outcomes)
         self.assumptions += searched_edge_assumptions(model, fixed, shape.outcomes)
         self.assumptions += [remedy.assumption for remedy in remedies.values()]

@@ -122,7 +122,9 @@ def _outcomes(
             z = z if drawn else z[..., None, :]
             if found := combination(model, name, region, np.broadcast_to(z, (len(table), *z.shape[-2:]))):
                 if found[1]:
-                    raise OutsideData(f"designs, row {index[rows][np.argmax(found[0].distances)]}: {found[1]}", "designs")
+                    raise OutsideData(
+                        f"designs, row {index[rows][np.argmax(found[0].distances)]}: {found[1]}", "designs"
+                    )
                 outside[name] = found[0].phrase
         for name in derived:
             _check_agrees(model, name, columns[name][rows], table[..., watched.index(name)], index[rows])

@@ -17,18 +17,20 @@ def remedies_for(
     for name in model.variables:
         if name not in held and moved.intersection(model.parents(name)):
             moved.add(name)
+
+    def serves(remedy: Remedy) -> bool:
+        # What is held stays at a value that the change's first side gave it.
+        touched = {p for p in remedy.parents if p in moved or (p in held and moved & model.ancestors[p])}
+        is_needed = not moved.isdisjoint(remedy.needed_for)
+        return is_needed and touched <= set(remedy.causal_in) and {*changed, *held}.isdisjoint(remedy.skipped)
+
+    found = {}
     for name in reversed(model.variables):
         if name in felt and name not in changed:
-            felt.update(model.parents(name))
-    found = {}
-    for name in (name for name in model.remedies if name in felt and name not in changed):
-        # What is held stays at a value that the change's first side gave it.
-        touched = {p for p in model.parents(name) if p in moved or (p in held and moved & model.ancestors[p])}
-        for remedy in model.remedies[name]:
-            if touched <= set(remedy.causal_in) and moved.intersection(remedy.needed_for):
+            if remedy := next(filter(serves, model.remedies.get(name, ())), None):
                 found[name] = remedy
-                break
-    return found
+            felt.update(remedy.parents if remedy else model.parents(name))
+    return dict(reversed(found.items()))
 
 
 def remedied(model: Model, remedies: dict[str, Remedy]) -> Model:

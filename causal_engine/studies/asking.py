@@ -85,7 +85,9 @@ class Asking(Holding):
         usable, refused = self._usable_levers(frozenset(design.given), design.outcomes)
         if self._phase:
             usable, refused = self._phase.levers(usable, refused)
-        steps = [self._steps(design, names, given, massing) for names in levers.batches(self.model, usable, design.outcomes)]
+        steps = [
+            self._steps(design, names, given, massing) for names in levers.batches(self.model, usable, design.outcomes)
+        ]
         if self._site:
             self._site.narrow(design, [step for batch in steps for step in batch])
         return levers.ranked(self._plan, design, steps, refused, self.version)
