@@ -1,10 +1,12 @@
 """How often the test of a graph finds a missing edge, and how often it faults a true graph.
 
-    python -m benchmarks.checks [--cases 18] [--rows 400] [--seed 0]
+    python -m benchmarks.checks [--cases 15] [--rows 400] [--seed 0]
 
 Each case draws a graph of seven variables and a table from it. The true graph is tested, and then the same graph with
 one edge, picked at random, left out. In the mixed family one variable is a category, one an exact product, and two
 share a latent cause.
+
+Found: the test fails. Pair named: a suggested edit joins the two ends. Exact edit: it is that very arrow.
 """
 
 import time
@@ -86,7 +88,7 @@ def tested(study: Study) -> Implications:
     return implications(study.model, Tester(study.model, study._rows.usual.columns, len(study.runs)), (), Knowledge())
 
 
-def main(cases: int = 18, rows: int = 400, seed: int = 0) -> None:
+def main(cases: int = 15, rows: int = 400, seed: int = 0) -> None:
     print(f"{cases} cases of {rows} rows in each family. The stated level of false alarms is {LEVEL:.0%}.")
     print(f"{'Family':<12}{'False alarm':>12}{'Found':>8}{'Pair named':>12}{'Exact edit':>12}{'CPU s':>8}")
     for family in FAMILIES:

@@ -10,14 +10,14 @@ from ..model.regression import sample
 from ..model.scm import Model
 from ..questions.question import Question
 
-_MOST_ROWS = 3000
+_FEWEST_ROWS, _MOST_ROWS = 30, 3000  # on fewer, the trees hardly branch
 
 
 def stale_effect(model: Model, columns: Mapping[str, Floats], question: Question, outcome: str) -> float | None:
-    """By boosted trees on every column but the results. None if the change is to one of those."""
+    """By boosted trees on every column but the results. None if one of those is changed, or the runs are few."""
     results = {outcome, *model.outcomes} - (model.ancestors[outcome] & question.changes.keys())
     names = [name for name in model.variables if name not in results and outcome not in model.ancestors[name]]
-    if not question.changes.keys() <= set(names):
+    if not question.changes.keys() <= set(names) or len(columns[outcome]) < _FEWEST_ROWS:
         return None
     rows = sample(len(columns[outcome]), _MOST_ROWS)
     designs = pd.DataFrame({name: columns[name][rows] for name in names})

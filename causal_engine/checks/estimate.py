@@ -116,7 +116,9 @@ class Trial:
             is_hidden = isinstance(refusal, NotIdentifiable) and self._ways - {"experiment"}
             reason = "A back-door regression cannot get round the hidden cause." if is_hidden else str(refusal)
             yield Finding("Second opinion", "untested", reason)
-            yield Finding("Refuters", "untested", "Placebo, random cause and subset repeat that regression, so none ran.")
+            yield Finding(
+                "Refuters", "untested", "Placebo, random cause and subset repeat that regression, so none ran."
+            )
             return
         self.estimates.regression = opinion.effect
         reason = f"DoWhy's regression gives {self._spelled(opinion.effect)}, which "

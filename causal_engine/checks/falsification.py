@@ -1,12 +1,7 @@
 """DoWhy's falsification: does the graph fit the runs better than itself with its variables shuffled?"""
 
-import logging
-import random
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 
-import numpy as np
 import pandas as pd
 
 from ..arrays import Integers
@@ -14,32 +9,22 @@ from ..model.scm import Model
 from .dependence import Tester
 from .implications import as_observed
 from .verdict import Finding
+from .with_dowhy import NoDoWhy, dowhy_contained
 
 CHECK = "Shuffled graphs"
 MOST_NODES = 30  # the tests grow with the square
 _SHUFFLES = 20
 
 
-@contextmanager
-def dowhy_contained() -> Iterator[None]:
-    """DoWhy logs advice for statisticians, and draws from the global generators, which it also reseeds."""
-    logger, states = logging.getLogger("dowhy"), (random.getstate(), np.random.get_state())
-    level = logger.level
+def falsification(model: Model, tester: Tester, inputs: Collection[str]) -> Finding:
+    """`inputs` were set by design, and may vary together."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            import dowhy  # noqa: F401
-
-            warnings.simplefilter("ignore")  # again, as importing statsmodels turns its own back on
-            logger.setLevel(logging.ERROR)
-            np.random.seed(0)
-            yield
-    finally:
-        logger.setLevel(level)
-        random.setstate(states[0])
-        np.random.set_state(states[1])
+        return _shuffled(model, tester, set(inputs))
+    except NoDoWhy as missing:
+        return Finding(CHECK, "untested", str(missing))
 
 
-def falsification(model: Model, tester: Tester) -> Finding:
+def _shuffled(model: Model, tester: Tester, inputs: set[str]) -> Finding:
     """Our test takes the place of DoWhy's kernel test, which is far slower and is misled by exact formulas."""
     dag, names = as_observed(model), list(model.variables)
     if len(dag) > MOST_NODES:
@@ -49,7 +34,8 @@ def falsification(model: Model, tester: Tester) -> Finding:
 
     def p(first: Integers, second: Integers, given: Integers | None = None) -> float | None:
         others = frozenset(() if given is None else (names[k] for k in given[0]))
-        found = tester.test(names[min(first[0], second[0])], names[max(first[0], second[0])], others)
+        one, other = (names[k] for k in sorted((first[0], second[0])))
+        found = None if {one, other} <= inputs and not others else tester.test(one, other, others)
         return found.p if found else None
 
     with dowhy_contained():

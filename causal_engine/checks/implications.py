@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ from .verdict import Conflict
 LEVEL = 0.05  # the chance that a true graph has any conflict at all
 MOST_TESTS = 3000
 _CANDIDATES = 3  # the strongest conflicts, whose edits are tried against each other
-_TESTS_FOR_TRYING = 40_000  # after so many look-ups, each conflict simply gets the edit that joins its two
+_TESTS_FOR_TRYING = 40_000  # after so many look-ups, the strongest conflict's edit is taken on trust
 
 
 class Claim(NamedTuple):
@@ -101,15 +102,18 @@ class _Search:
     def mended(self, dag: nx.DiGraph, failed: dict[Claim, Dependence], level: float) -> dict[Claim, Edit]:
         """One missing edge breaks several claims. So the edit that mends most goes first, and the rest are retested."""
         edits: dict[Claim, Edit] = {}
-        pending = sorted(failed, key=lambda claim: failed[claim].p)
+        pending = sorted(failed, key=lambda claim: (failed[claim].p, -failed[claim].share))
         while pending:
             if self._looked_up < _TESTS_FOR_TRYING:
                 options = {edit: claim for claim in pending[:_CANDIDATES] for edit in self._options(dag, claim)}
                 left = {edit: self._failures(edit.applied(dag), level) for edit in options}
-                edit = min(left, key=lambda edit: round(sum(left[edit].values()), 6))
+                # A formula can stand in for a missing one of its own causes, which is then the plainer edit.
+                edit = min(left, key=lambda e: (len(left[e]), e.cause in self._exact, round(sum(left[e].values()), 6)))
                 mended = [claim for claim in pending if claim.pair not in left[edit] or claim == options[edit]]
             else:
-                edit, mended = self._options(dag, pending[0])[0], pending[:1]
+                edit = self._options(dag, pending[0])[0]
+                linked = cache(partial(connected, edit.applied(dag)))
+                mended = [pending[0], *(claim for claim in pending if claim.first in linked(claim.second, claim.given))]
             edits |= dict.fromkeys(sorted(mended, key=lambda claim: claim.pair != {*edit[:2]}), edit)
             dag, pending = edit.applied(dag), [claim for claim in pending if claim not in edits]
         return edits

@@ -13,7 +13,7 @@ import pandas as pd
 
 from ..arrays import Floats
 from ..graph.dag import Graph
-from .falsification import dowhy_contained
+from .with_dowhy import dowhy_contained
 
 REPEATS = 20
 _RANDOM = "\0random cause"

@@ -14,6 +14,7 @@ from ..arrays import Floats, Integers
 from ..errors import BadInput, NotIdentifiable, OutsideData, shown
 from ..graph.advice import labelled
 from ..graph.dag import Graph
+from ..graph.routes import digraph, lineage
 from ..graph.steps import DOES_NOT_APPLY, steps
 from ..variables import Variable
 from .opinion import SecondOpinion
@@ -46,7 +47,7 @@ def backdoor_regression(
     """The effect on `outcome` of taking `cause` from `before` to `after`, where the `given` facts hold.
 
     hold: descendants to keep as they were.
-    also: further changes, each as (before, after). A side of None is the given value, or else the runs' mean.
+    also: further changes, each as (before, after). A side of None is the given value, or else its mean under the facts.
     labels: replace names in the sentences.
     groups: a column that names the design which each run is a variant of. Runs are then compared within designs.
 
@@ -72,11 +73,20 @@ def backdoor_regression(
         own = columns[name].around(None, "change")
         return _centred(np.hstack([own, *(column[:, None] * modifiers for column in own.T if varying)]), group)
 
+    def as_it_stands(name: str) -> Floats:
+        if given.get(name) is not None:
+            return columns[name].at(given[name], "change")
+        dag = digraph(graph)
+        origins = lineage(dag, [name], reverse=True)
+        telling = [fact for fact in facts if origins & lineage(dag, [fact], reverse=True)]
+        known = _stacked(len(runs), [np.ones((len(runs), 1)), *(columns[f].around(facts[f], "given") for f in telling)])
+        return columns[name].at(None, "change") + np.linalg.lstsq(known, columns[name].around(None, "change"))[0][0]
+
     remaining, fits = _centred(runs[[outcome]].to_numpy(float), group)[:, 0], list[_Fit]()
     effect, errors = 0.0, np.zeros(len(runs))
     for name, step in stages.items():
         start, end = (
-            columns[name].at(given.get(name) if side is None else side, "change")
+            as_it_stands(name) if side is None else columns[name].at(side, "change")
             for side in changes.get(name, (None, None))
         )
         # A confounder's slope must vary with the facts too, or that variation would pass for the variable's.

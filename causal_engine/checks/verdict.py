@@ -85,6 +85,9 @@ class Verdict:
                 return finding
         raise KeyError(f"There is no check {shown(check)}. {suggestion(check, (f.check for f in self.findings))}")
 
+    def __contains__(self, check: str) -> bool:
+        return any(finding.check == check for finding in self.findings)
+
     def to_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
 
@@ -111,13 +114,13 @@ def overall(findings: list[Finding]) -> tuple[Status, str]:
     def named(status: Status) -> list[str]:
         return list(dict.fromkeys(finding.check for finding in findings if finding.status == status))
 
+    rest = f" Not tested: {listed(checks)}." if (checks := named("untested")) else ""
     if checks := named("refused"):
         return "refused", f"Refused: these runs cannot answer the question. See {listed(checks)}."
     if checks := named("failed"):
-        return "failed", f"Failed: do not rely on this yet. See {listed(checks)}."
+        return "failed", f"Failed: do not rely on this yet. See {listed(checks)}.{rest}"
     if checks := named("caution"):
-        return "caution", f"Caution: usable, with reservations. See {listed(checks)}."
+        return "caution", f"Caution: usable, with reservations. See {listed(checks)}.{rest}"
     if "Graph" in named("untested"):
         return "untested", "Untested: nothing speaks against this, but the graph could not be put to a test."
-    rest = f" Not tested: {listed(checks)}." if (checks := named("untested")) else ""
-    return "passed", f"Passed: no check found a fault.{rest}"
+    return "passed", f"Passed: no check speaks against this.{rest}"

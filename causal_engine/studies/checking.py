@@ -1,7 +1,9 @@
 """Testing a study, and one of its answers. What that needs is imported when it is called."""
 
+import zlib
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from ..checks.grounds import grounds, refused
@@ -66,11 +68,12 @@ class Checking(Asking):
         from ..checks.structure import structure_of
 
         blueprint = self._record.latest.blueprint
-        key = self.version, blueprint.source.inputs, repr(blueprint.knowledge)
+        columns = self._rows.usual.columns
+        runs = tuple(zlib.crc32(values.tobytes()) for values in columns.values())
+        # DoWhy may be installed, as a finding advises, while this process lives.
+        key = self.version, runs, blueprint.source.inputs, repr(blueprint.knowledge), bool(find_spec("dowhy"))
         if (found := _latest.get(key)) is None:
-            found = structure_of(
-                self.model, self._rows.usual.columns, blueprint.source.inputs, blueprint.knowledge, progress
-            )
+            found = structure_of(self.model, columns, blueprint.source.inputs, blueprint.knowledge, progress)
             _latest.clear()
             _latest[key] = found
         return found
