@@ -24,6 +24,9 @@ def page(name):
         "docs/grasshopper.md",
         "docs/identification.md",
         "docs/learning.md",
+        "docs/checks.md",
+        "docs/confounding.md",
+        "docs/occupants.md",
     ],
 )
 def test_the_snippets_run_and_print_what_is_shown(name, live, tmp_path, monkeypatch, capsys):

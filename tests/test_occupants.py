@@ -1,5 +1,6 @@
 """Augmenting Hunt's curve with an experiment, and closing the loop."""
 
+import re
 import runpy
 
 import numpy as np
@@ -70,6 +71,14 @@ def test_a_table_as_a_lab_saves_it(tmp_path):
     plain = Occupants.from_table(EVENTS, target={50: 0.75, 100: 0.565, 500: 0.15})
     assert read.probability("80 lux", AWAY) == approx(plain.probability(80, AWAY))
     assert "Participant is not taken as context" in str(read) and "Delete" not in str(read)
+
+
+def test_rows_without_their_lux_are_set_aside_and_named(tmp_path):
+    header, first, *rest = EVENTS.to_csv(index=False).splitlines()
+    (tmp_path / "events.csv").write_text("\n".join([header, re.sub(r"\d+", "n/a", first), *rest]), encoding="utf-8")
+    (tmp_path / "target.csv").write_text("lux,share\n,1\n20,0.9\n50,0.8\n90,0.6\n500,0.1\n", encoding="utf-8")
+    report = Occupants.from_table(tmp_path / "events.csv", target=tmp_path / "target.csv").report
+    assert (report.events, len(report.points)) == (179, 4) and report.notes[-1].startswith("In the target: ")
 
 
 def test_a_number_is_banded_and_what_follows_the_choice_is_no_context():

@@ -45,6 +45,7 @@ def test_the_share_is_the_mean_of_every_office_hour(study, occupants, site, glaz
         by_hour = np.average([occupants.probability(lux, CONTEXT) for lux in desks.tolist()], weights=hours)
         assert getattr(answer["lights_on"], side) == approx(by_hour, abs=0.003)
     assert answer["lights_on"].low < answer["lights_on"].effect < answer["lights_on"].high < 0
+    assert answer["lights_on"].per_area is None
 
 
 def test_the_loads_are_the_starters_with_that_lighting(starter, study):

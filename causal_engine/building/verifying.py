@@ -134,7 +134,7 @@ def _estimate(standing: Standing, sides: tuple[Values, Values], outcomes: tuple[
 def _effect(standing: Standing, name: str, values: list[float], areas: list[float], changed: list[str]) -> Effect:
     variable, (before, after) = standing.model.variables[name], values
     effect, per_area = after - before, None
-    if name != "floor_area" and not variable.unit.endswith("per m²"):
+    if name != "floor_area" and not variable.unit.endswith("per m²") and variable.domain != (0, 1):
         first, second = before / areas[0], after / areas[1]
         per_area = PerArea(first, second, second - first, f"{variable.unit} per m²".lstrip())
     percent, levers = 100 * effect / abs(before) if before else None, {changed[0]: effect} if len(changed) == 1 else {}

@@ -188,7 +188,8 @@ class _Rows:
     ) -> tuple[float, Floats]:
         """The outcome if every row had one level, and each row's part in the error of that (a sandwich estimate)."""
         values, used, count = self._values, self._chosen[:, side], len(shares)
-        expected, errors, leverage = np.zeros(count), np.zeros(count), shares
+        expected: Floats = np.zeros(count)
+        errors, leverage = np.zeros(count), shares
         if terms is not None:
             if self._variables[self._outcome].is_yes_no:
                 fit = logistic(terms, np.column_stack([1 - values, values]) * used[:, None], _OUTCOME_SPREAD)

@@ -109,6 +109,7 @@ def read_target(source: Any) -> Target:
     """A curve's name, a mapping from lux to the share of events with the lights on, or a table of those two."""
     if isinstance(source, str) and source.casefold() in CURVES:
         return Target(_NAMED_AT, CURVES[source.casefold()](_NAMED_AT))
+    notes: tuple[str, ...] = ()
     if isinstance(source, Mapping):
         lux = [_LUX.encoded(key, "target") for key in source]
         shares = [_SHARE.encoded(value, "target") for value in source.values()]
@@ -120,14 +121,14 @@ def read_target(source: Any) -> Target:
         if len(table.variables) != 2 or any(variable.levels for variable in table.variables.values()):
             fault = f"its columns are {listed(table.variables)}. Give two of numbers: illuminance, and the share lit."
             raise BadInput(" ".join([f"target: {fault}", *table.notes]), "target")
-        light = _illuminance(table, None, "target")
+        light, notes = _illuminance(table, None, "target"), tuple(f"In the target: {note}" for note in table.notes)
         other = next(variable for name, variable in table.variables.items() if name != light)
         values = table.columns[other.name]
         values = values / (100 if other.unit == "%" and values.max() > 1 else 1)  # "[%]" may stand over fractions
         lux, shares = _lux(table, light, "target").tolist(), [_SHARE.encoded(x, "target") for x in values.tolist()]
     if not 0 < len(lux) <= MAX_POINTS:
         raise BadInput(f"target: it has {len(lux):,} points. Give from 1 to {MAX_POINTS}.", "target")
-    return Target(np.array(lux), np.array(shares))
+    return Target(np.array(lux), np.array(shares), notes)
 
 
 def lux_in(value: Any) -> float:

@@ -63,7 +63,11 @@ class Occupants:
         worth = None if trust is None else _TRUST.encoded(trust, "trust")
         reading = {"inputs": inputs, "ignore": ignore, "corrections": corrections}
         experiment = read_experiment(table, outcome, illuminance, context, on, pilot, **reading)
-        contexts, events, notes = experiment.contexts, experiment.events, experiment.notes
+        contexts, events, notes = (
+            experiment.contexts,
+            experiment.events,
+            [*experiment.notes, *(aim.notes if aim else ())],
+        )
         switching = augmented(published, contexts, events, aim, worth)
         if switching.lines[events.cells, 1].mean() > 0:
             raise BadInput(

@@ -73,6 +73,7 @@ class Events(NamedTuple):
 class Target(NamedTuple):
     lux: Floats
     shares: Floats
+    notes: tuple[str, ...] = ()  # from reading its table
 
 
 @dataclass(frozen=True)

@@ -59,14 +59,17 @@ def find_layout(head: list[Row], expected: Collection[str]) -> Layout:
     length, reach = mode(map(len, later)), mode(map(_reach, later))
     wanted = {_stem(name) for name in expected}
     numeric = [[_is_number(cell) for cell in row] for row in rows]
+    # A run of words whose one number is missing looks like a header, but its words recur in their columns.
+    levels = {cell for row, numbers in zip(rows, numeric, strict=True) if any(numbers) for cell in enumerate(row)}
 
-    def merit(k: int) -> tuple[int, int, bool, bool]:
+    def merit(k: int) -> tuple[int, int, bool, bool, bool]:
         texts = [cell for cell, number in zip(rows[k], numeric[k], strict=True) if cell != "" and not number]
         hits = len(wanted.intersection(map(_stem, texts))) + sum(bool(prefix(text)) for text in set(texts))
         names = len(set(rows[k][:reach]).intersection(texts))
         above_runs = k + 1 < len(rows) and (any(numeric[k + 1]) or _are_units(rows[k + 1]))
         is_comment = str(rows[k][0]).startswith("#") and not above_runs
-        return hits * (2 * names >= reach), 0 if is_comment else names, _are_names(rows[k]), above_runs
+        is_new = 2 * sum(cell in levels for cell in enumerate(rows[k]) if cell[1] != "") <= names
+        return hits * (2 * names >= reach), 0 if is_comment else names, _are_names(rows[k]), is_new, above_runs
 
     top = max(range(min(len(rows), HEAD_ROWS // 2)), key=merit)
     header = [tidy(f"{cell:.12g}" if isinstance(cell, float) else cell) for cell in head[top][1]]
