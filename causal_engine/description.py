@@ -83,7 +83,7 @@ def notes_of(model: Model, record: Record) -> list[str]:
     pairs = [f"{first} -- {second}" for first, second in model.graph.undirected]
     if pairs and not any(all(pair in note for pair in pairs) for note in notes):
         notes.append(f"Without a direction: {listed(pairs)}. An answer that depends on one will ask you to decide it.")
-    return [*notes, about_optimiser(model)] if model.optimised else notes
+    return [*notes, about_optimiser(model)] if model.misled else notes
 
 
 def without_detail(model: Model) -> Graph:

@@ -92,7 +92,7 @@ def test_an_instrument_is_refused_or_honest_at_any_strength(push, fewest, most):
 def test_a_weak_instrument_is_named_in_the_refusal():
     u, z, first, second = normal(0, 4, 200)
     table = pd.DataFrame({"Z": z, "A": 0.1 * z + u + first, "Y": 0.1 * z + 2 * u + first + second})
-    with pytest.raises(NotIdentifiable, match="Measure U.*Z could be an instrument, but moves A too little"):
+    with pytest.raises(NotIdentifiable, match=r"Measure U.*Z could be an instrument, but moves A too little"):
         Study.from_table(table, ["Y"], graph=f"{HIDDEN} Z -> A").whatif(STEP)
 
 

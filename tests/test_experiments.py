@@ -54,7 +54,7 @@ def test_marks_are_read_as_people_write_them_and_stay_with_their_rows():
         "A": [3, 4, 5, 7],
         "B": [4, 5, 6],
     }
-    with pytest.raises(BadInput, match="'yes' in 'randomized'.*Name what was randomised"):
+    with pytest.raises(BadInput, match=r"'yes' in 'randomized'.*Name what was randomised"):
         read_table(table.assign(randomized=["yes", "no", "no"] * 3), least_rows=1)
 
 

@@ -35,9 +35,9 @@ def test_values_in_range_can_be_outside_together():
     design = {"Wall": 1.5, "Window": 1.65, "U": 1.5}
     assert study.support({"Wall": 1.8, "Window": 1.95}, design).level == "inside"
     assert study.support({"Wall": 1.6}, design).level == "outside"
-    with pytest.raises(OutsideData, match="(Wall and Window|Window and Wall) go together"):
+    with pytest.raises(OutsideData, match=r"(Wall and Window|Window and Wall) go together"):
         study.whatif({"Wall": 1.9}, design)
-    with pytest.raises(OutsideData, match="row 1: .* go together"):
+    with pytest.raises(OutsideData, match=r"row 1: .* go together"):
         study.predict(pd.DataFrame([design, design | {"Wall": 1.9}]))
     assert [lever.change.name for lever in study.levers(design).levers] == ["U"]
 

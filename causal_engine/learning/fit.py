@@ -44,10 +44,17 @@ def fitted(record: Record, runs: Mapping[str, Any], earlier: Contents | None, pr
     aside = source.aside | {name: "dropped from the graph" for name in source.variables if name not in graph.nodes}
     searched = _searched(model, blueprint) if record.method else ()
     model = replace(model, graph=graph, aside=aside, searched=searched, locks=_locks(model, columns, record.method))
-    if record.method and not source.inputs and any(note.origin == "data" for note in blueprint.edges):
-        causes = [name for name in source.variables if name in model.variables and name not in source.outcomes]
-        model = replace(model, optimised=optimised_outcome(columns, source.outcomes, causes) or "")
-    return Contents(model, dict(runs), record)
+    return Contents(_minding_an_optimiser(model, columns, record), dict(runs), record)
+
+
+def _minding_an_optimiser(model: Model, columns: Mapping[str, Floats], record: Record) -> Model:
+    source, edges = record.latest.blueprint.source, record.latest.blueprint.edges
+    is_guessed = bool(record.method) and not source.inputs and any(note.origin == "data" for note in edges)
+    if not is_guessed and not any(getattr(mechanism, "region", None) for mechanism in model.mechanisms.values()):
+        return model
+    causes = [name for name in source.inputs or source.variables if name in model.variables.keys() - source.outcomes]
+    outcome = optimised_outcome(columns, source.outcomes, causes)
+    return replace(model, optimised=outcome, misled=is_guessed) if outcome else model
 
 
 def _locks(model: Model, columns: Mapping[str, Floats], method: str | None) -> dict[str, tuple[str, ...]]:

@@ -84,9 +84,7 @@ class Deconfounding:
         outer = {parent for each in (name, *skipped) for parent in graph.observed_parents[each]}.difference(skipped)
         parents = tuple(each for each in self._labels if each in outer)
         causes = [each for each in causes if each in outer and np.ptp(regime.columns[each])]
-        source += (
-            f" It is the whole effect, with the part through {self._listed(skipped)}: a hidden cause hides the split."
-        )
+        source += f" It is the whole effect, with the part through {self._listed(skipped)}: the split is confounded."
         return replace(self._fitted_to(regime, parents, causes, causes, source), skipped=tuple(skipped))
 
     def _fitted_to(
@@ -126,7 +124,8 @@ class Deconfounding:
             assumption = (
                 f"How {self._labels[self._name]} responds to {self._listed(needed)} is read among rows that are alike "
                 f"in {self._listed(witnesses)}{' (the front door)' * front}. This assumes that the hidden cause "
-                f"reaches {self._listed(needed)} in no other way, and that {self._listed(witnesses)} has no direct effect."
+                f"reaches {self._listed(needed)} in no other way, and that {self._listed(witnesses)} has no "
+                "direct effect."
             )
             learned = replace(learned, parents=parents, ties={n: r for n, r in learned.ties.items() if n not in tied})
             yield _remedy(learned, "stand-in", causal, needed, assumption, witnesses=tuple(witnesses))

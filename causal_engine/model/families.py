@@ -49,6 +49,7 @@ class Fit:
     form: Form
     surface: Surface
     settings: Floats | None = None  # of its warping, to go on from
+    evidence: float = 0.0  # for comparing priors of one form on the same rows
 
     def fitted(self, rows: Rows) -> Floats:
         """On the output's scale."""
@@ -66,7 +67,8 @@ def weighted(form: Form, rows: Rows, effort: Effort, settings: Floats | None = N
     """A form with the weights that all these rows give it."""
     inputs, output = inputs_of(form.terms, rows.columns), form.output(rows.columns, rows.values)
     regression = Regression(inputs, output, effort, prior=form.prior)
-    return Fit(form._replace(prior=regression.prior), regression.fit(), settings)
+    surface = regression.fit()
+    return Fit(form._replace(prior=regression.prior), surface, settings, regression.evidence)
 
 
 class Families:

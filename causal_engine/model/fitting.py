@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -52,6 +53,10 @@ def fit_model(
     columns = {**columns, **{name: as_one_arc(columns[name], period) for name, period in periods.items()}}
     everything, rows = columns, regimes_of(columns, randomised or {})
     columns = rows.usual.columns
+    # A way round a hidden cause rests on few rows, or on their outskirts.
+    is_wary = bool(rows.experiments or graph.latent or graph.confounded)
+    learn = partial(_learn, is_wary=is_wary)
+    earlier = earlier if earlier and earlier.is_wary == is_wary else None
     mechanisms: dict[str, Mechanism] = {}
     remedies: dict[str, tuple[Remedy, ...]] = {}
     shortfalls: dict[str, str] = {}
@@ -78,17 +83,17 @@ def fit_model(
             mechanisms[name] = before if isinstance(before, Formula) and before.text == mechanism.text else mechanism
             continue
         variables[name] = variable = _with_observed_domain(variable, everything[name])
-        mechanisms[name] = learned = _kept(earlier, variable, parents) or _learn(variable, parents, columns)
+        mechanisms[name] = learned = _kept(earlier, variable, parents) or learn(variable, parents, columns)
         if (variable.kind != "number" and name in causes) or isinstance(learned, Choice):
             extra[rounding_of(name)] = Marginal.uniform(1e-6, 1 - 1e-6)
         if name in causes and not variable.is_yes_no and not variable.levels:
             samples[residual_of(name)] = residuals(learned, columns, columns[name])
-        if not (rows.experiments or graph.latent or graph.confounded):
+        if not is_wary:
             continue
         if isinstance(learned, Choice):
             shortfalls[name] = "Experiments and instruments cannot serve for a category of over two levels."
         else:
-            found = Deconfounding(graph, variables, name, learned, rows, _learn)
+            found = Deconfounding(graph, variables, name, learned, rows, learn)
             remedies |= {name: found.remedies} if found.remedies else {}
             shortfalls |= {name: " ".join(found.shortfalls)} if found.shortfalls else {}
             for remedy in found.remedies if residual_of(name) in samples else ():
@@ -96,7 +101,7 @@ def fit_model(
     ranges = {name: (float(columns[name].min()), float(columns[name].max())) for name in variables}
     population = population_of(samples, set(variables), extra, _DRAWS)
     model = Model(graph, variables, mechanisms, population, ranges, outcomes, per)
-    return replace(model, remedies=remedies, shortfalls=shortfalls, overridden=rows.usual.randomised)
+    return replace(model, remedies=remedies, shortfalls=shortfalls, overridden=rows.usual.randomised, is_wary=is_wary)
 
 
 def _with_observed_domain(variable: Variable, values: Floats) -> Variable:
@@ -128,7 +133,7 @@ def _kept(earlier: Model | None, variable: Variable, parents: Mapping[str, Varia
     return mechanism if all((now.levels, now.period) == (then.levels, then.period) for now, then in pairs) else None
 
 
-def _learn(variable: Variable, parents: Mapping[str, Variable], columns: Columns) -> Learned:
+def _learn(variable: Variable, parents: Mapping[str, Variable], columns: Columns, is_wary: bool) -> Learned:
     varying = [parent for parent in parents.values() if np.ptp(columns[parent.name]) > 0]
     tied = ties({parent.name: columns[parent.name] for parent in varying if len(parent.levels) <= 2})
     free = [parent for parent in varying if parent.name not in tied]
@@ -139,7 +144,7 @@ def _learn(variable: Variable, parents: Mapping[str, Variable], columns: Columns
     shuffled = {name: columns[name][order] for name in parents}
 
     def learned(target: Floats) -> Learned:
-        return replace(chosen(Rows(free, shuffled, target[order])), parents=tuple(parents), ties=tied)
+        return replace(chosen(Rows(free, shuffled, target[order]), is_wary), parents=tuple(parents), ties=tied)
 
     if len(variable.levels) <= 2:
         return learned(values)

@@ -44,7 +44,7 @@ def instrumented(outcome: Floats, causes: Floats, instruments: Floats, others: F
     influence = np.linalg.solve(moved.T @ moved, moved.T)
     slopes = influence @ y_own
     parts = influence * (y_own - a_own @ slopes)
-    # Anderson and Rubin's interval, which holds at any strength, is longer than the usual one by about the first factor.
+    # Anderson and Rubin's interval, which holds at any strength, is longer than the usual by about the first factor.
     # An instrument that barely passes may owe that to the hidden cause, which then pulls the effect its own way.
     widening = max(1 / (1 - NORMAL_90**2 / strength), 2 * STRONG / strength)
     error = np.linalg.qr(parts.T, "r").T * np.sqrt(count / freedom) * widening

@@ -40,9 +40,7 @@ def evidence(inputs: Floats, output: Floats) -> float:
 def wary(prior: Prior, rows: int) -> Prior:
     """With bumps, however little the rows demand them: a bend too faint to prove can still be most of an effect."""
     variance = max(prior.bump_variance, _FAINT * prior.noise)
-    # Tall bumps need less sharpness to make a faint bend.
-    least = _WARY_SHARPNESS / len(prior.sharpness) * (_FAINT * prior.noise / variance) ** (1 / 3)
-    sharpness = np.maximum(prior.sharpness, least)
+    sharpness = np.maximum(prior.sharpness, _WARY_SHARPNESS / len(prior.sharpness))
     # This noise only sets how fine the bumps go, and many rows see through it.
     return replace(prior, bump_variance=variance, sharpness=sharpness, noise=prior.noise / rows)
 
@@ -74,7 +72,7 @@ class Regression:
         self._blank = Surface(shift, scale, rows, columns, self.z[pivots], sharpness, empty, empty, 0, 0, 4 * sharpness)
 
     def fit(self, rows: Integers | None = None) -> Surface:
-        """The posterior from some rows, or all."""
+        """The posterior from some rows, or all. It sets `evidence`, their log marginal likelihood less a constant."""
         rows = np.arange(len(self._y)) if rows is None else rows
         gram, moment = np.zeros((len(self._basis),) * 2), np.zeros(len(self._basis))
         for part, features in self._chunks(rows):
@@ -87,7 +85,7 @@ class Regression:
         noises = np.geomspace(LEAST_NOISE, 2, 400)[:, None]
         unexplained = np.maximum(self._y[rows] @ self._y[rows] - (moment**2 / (strengths + noises)).sum(axis=1), 0)
         cost = unexplained / noises[:, 0] + np.log1p(strengths / noises).sum(axis=1) + len(rows) * np.log(noises[:, 0])
-        noise = float(noises[cost.argmin(), 0])
+        noise, self.evidence = float(noises[cost.argmin(), 0]), -0.5 * float(cost.min())
 
         to_features = self._spread * self._basis @ directions
         weights = to_features @ (moment / (strengths + noise))

@@ -60,7 +60,9 @@ class Model:
     shortfalls: dict[str, str] = field(default_factory=dict)
     overridden: tuple[str, ...] = ()  # randomised in the rows that were fitted, which hides what their causes do
     locks: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the variables that settle each one in the data
-    optimised: str = ""  # the outcome that an optimiser pursued, if the edges were searched for in its log
+    is_wary: bool = False  # its noisy mechanisms all allow for faint bends
+    optimised: str = ""  # the outcome that an optimiser pursued, if the rows are its log
+    misled: bool = False  # the edges were searched for in such a log, with no inputs named
 
     @cached_property
     def oriented(self) -> Graph:

@@ -21,6 +21,7 @@ _MOST_COMPARED = 4000
 _TRIAL, _FINAL = Care(rows=250, iterations=30), Care(rows=500, iterations=20)
 _FEW_BUMPS, _MOST_BUMPS = 160, 640
 _WARY_BUMPS = 60
+_MOST_UNSURE = 1.5  # times the interval
 _NOISY = 0.1**2  # of the output's variance
 _GAIN = 0.05  # by which a family must beat an earlier one, or more bumps fewer
 _HOPELESS = 1.5  # times the best loss so far: no further fold is spent on such a family
@@ -53,8 +54,11 @@ class _Trial:
         return bool(gains.mean() > max(_GAIN * other.losses.mean(), gains.std() / np.sqrt(len(gains))))
 
 
-def chosen(rows: Rows) -> Learned:
-    """The mechanism of the family that did best, fitted to all the rows."""
+def chosen(rows: Rows, is_wary: bool = False) -> Learned:
+    """The mechanism of the family that did best, fitted to all the rows.
+
+    A wary one allows for bends that noise would hide even where the rows speak against them.
+    """
     families = Families(rows)
     trials = _trials(families, rows[:_MOST_COMPARED])
     family = next(iter(trials))
@@ -64,7 +68,8 @@ def chosen(rows: Rows) -> Learned:
     fit = families.fit(family, rows, _FINAL, bumps, trial.fits[0])
     if fit is None:  # more rows did not bear out its steps
         fit = weighted(trial.fits[0].form, rows, Effort(bumps=bumps))
-    fit = _allowing_for_bends(fit, rows, trials.get("smooth") if family == "quadratic" else None)
+    if bent := _with_faint_bends(fit, rows, trials.get("smooth") if family == "quadratic" else None):
+        fit = bent if is_wary or bent.evidence > fit.evidence else _as_unsure(fit, bent, rows)
     form, inputs = fit.form, inputs_of(fit.form.terms, rows.columns)
 
     causes = ["" if term.shape == "step" else term.parent for term in form.terms]
@@ -125,16 +130,25 @@ def _with_fewest_bumps(trial: _Trial, rows: Rows) -> tuple[_Trial, int]:
     return (trial, _MOST_BUMPS) if trial.beats(thin) or len(rows) < 2 * _FEW_BUMPS else (thin, _FEW_BUMPS)
 
 
-def _allowing_for_bends(fit: Fit, rows: Rows, smooth: _Trial | None) -> Fit:
+def _with_faint_bends(fit: Fit, rows: Rows, smooth: _Trial | None) -> Fit | None:
     """In noisy rows a bend hardly shows in the errors, but missing it biases an effect by more than its interval."""
     own = fit.form.prior
     can_bend = any(len(np.unique(rows.columns[term.parent])) > 3 for term in fit.form.terms if term.level is None)
     if not own or own.noise < _NOISY or not can_bend:
-        return fit
+        return None
     found = [each.form.prior for each in smooth.fits if each.form.prior] if smooth else []
     prior = max([own, *found], key=lambda prior: prior.bump_variance)
     effort = Effort(bumps=max(_WARY_BUMPS, len(fit.surface.centres)))
     return weighted(fit.form._replace(prior=wary(prior, len(rows))), rows, effort)
+
+
+def _as_unsure(fit: Fit, bent: Fit, rows: Rows) -> Fit:
+    """A surface that bends along some parents is about as unsure along the others as one that bends along all."""
+    if not len(fit.surface.centres):
+        return fit
+    inputs = inputs_of(fit.form.terms, rows[:_MOST_COMPARED].columns)
+    factor = np.clip(np.sqrt(bent.surface.doubts(inputs).mean() / fit.surface.doubts(inputs).mean()), 1, _MOST_UNSURE)
+    return replace(fit, surface=replace(fit.surface, weight_error=fit.surface.weight_error * factor))
 
 
 def _shortfall(fits: list[Fit], left_out: list[Rows]) -> float:

@@ -21,6 +21,8 @@ from .question import Question
 # One whole range outside the data, the model's own error grows by a factor, and a share of the effect is added to it.
 _GROWTH_OUTSIDE = 4.0
 _DOUBT_OUTSIDE = 0.5
+# An optimiser's runs follow from each other, so those left out are easier to foretell than a step off its path.
+_OFF_THE_PATH = 1.5
 
 
 def facts_and_draws(plan: Plan, question: Question) -> tuple[dict[str, Any], Draws]:
@@ -103,6 +105,8 @@ class Run:
 
         widening = self._question.widening
         variance = sum([results[at][k] * widening.get(name, 1.0) ** 2 for name, at in outcome.variances.items()])
+        if plan.model.optimised:
+            variance *= _OFF_THE_PATH**2
         if self._outside:
             reaching = {outcome.name, *plan.model.ancestors[outcome.name], *plan.changed}
             far = max([0.0, *(max(d[first], d[second]) for name, d, _ in self._outside if name in reaching)])
@@ -124,8 +128,8 @@ class Run:
 
     def _per_area(self, outcome: OutcomePlan, k: int) -> PerArea | None:
         model = self._plan.model
-        unit = model.variables[outcome.name].unit
-        if not model.per or model.per == outcome.name or unit.endswith(("per m²", "%")):
+        unit, is_share = model.variables[outcome.name].unit, model.variables[outcome.name].domain == (0, 1)
+        if not model.per or model.per == outcome.name or unit.endswith(("per m²", "%")) or is_share:
             return None
         area = self._plan.columns[model.per]
         if self._drawn:

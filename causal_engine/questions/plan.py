@@ -68,11 +68,12 @@ class Plan:
         self._moved = [name for name, slot in self._world.items() if PROGRESS in self._tape.steps[slot].inputs]
 
         fixed = {*self.changed, *shape.hold}
-        if model.optimised:
+        if model.misled:
             raise NotIdentifiable(about_optimiser(model), "change")
         self.assumptions = open_edge_assumptions(model, fixed, shape.outcomes)
         self.assumptions += searched_edge_assumptions(model, fixed, shape.outcomes)
         self.assumptions += [remedy.assumption for remedy in remedies.values()]
+        self.assumptions += ["The runs are an optimiser's, so the interval is wider."] * bool(model.optimised)
         causes = self._causes([*shape.outcomes, *([model.per] if model.per else [])], fixed)
         for name in model.variables:
             # A node that does not move may be ignoring a parent that the data ties to others.
