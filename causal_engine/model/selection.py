@@ -21,6 +21,8 @@ _MOST_COMPARED = 4000
 _TRIAL, _FINAL = Care(rows=250, iterations=30), Care(rows=500, iterations=20)
 _FEW_BUMPS, _MOST_BUMPS = 160, 640
 _WARY_BUMPS = 60
+_FEW_ROWS = 500  # too few to show a bend that would bias an effect
+_BENEFIT_OF_DOUBT = 3.0  # in log evidence: odds of 20 to 1
 _MOST_UNSURE = 1.5  # times the interval
 _NOISY = 0.1**2  # of the output's variance
 _GAIN = 0.05  # by which a family must beat an earlier one, or more bumps fewer
@@ -69,7 +71,8 @@ def chosen(rows: Rows, is_wary: bool = False) -> Learned:
     if fit is None:  # more rows did not bear out its steps
         fit = weighted(trial.fits[0].form, rows, Effort(bumps=bumps))
     if bent := _with_faint_bends(fit, rows, trials.get("smooth") if family == "quadratic" else None):
-        fit = bent if is_wary or bent.evidence > fit.evidence else _as_unsure(fit, bent, rows)
+        allowed = _BENEFIT_OF_DOUBT * (len(rows) < _FEW_ROWS)
+        fit = bent if is_wary or bent.evidence > fit.evidence - allowed else _as_unsure(fit, bent, rows)
     form, inputs = fit.form, inputs_of(fit.form.terms, rows.columns)
 
     causes = ["" if term.shape == "step" else term.parent for term in form.terms]
