@@ -4,13 +4,15 @@ python -m benchmarks.confounding [coverage] [graphs] [optimiser] [outside] [spee
 """
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from causal_engine import NotIdentifiable, Study
 from causal_engine.errors import OutsideData
+from causal_engine.model.learned import Learned
 
 from . import confounded_tables as tables
 from .timing import report, side_by_side
@@ -34,7 +36,7 @@ class Tally:
         self.found.append((effect.low, effect.effect, effect.high, truth))
         return True
 
-    def step(self, study: Study, load, design: np.ndarray, lever: int, to: float) -> None:
+    def step(self, study: Study, load: Callable, design: np.ndarray, lever: int, to: float) -> None:
         after = np.where(np.arange(len(design)) == lever, to, design)
         given = {f"x{k}": value for k, value in enumerate(design.tolist())}
         self.ask(study, float(load(after) - load(design)), {f"x{lever}": to}, given)
@@ -60,9 +62,9 @@ def row(title: str, tally: Tally) -> None:
     print(f"  {title:<40}{tally}", flush=True)
 
 
-def coverage(seeds: Iterable[int]) -> None:
+def coverage(seeds: Iterable[int], ways: Iterable[str] = tables.GRAPHS) -> None:
     print("\nHidden causes: three average effects for each model of 400 rows")
-    for way in tables.GRAPHS:
+    for way in ways:
         both = Tally()
         for curved in (False, True):
             tally = Tally()
@@ -133,7 +135,8 @@ def speed(seeds: Iterable[int], width: int = 5) -> None:
     load = tables.response(0, width)
     table = tables.optimised(load, width, 0, "evolution")
     checked, design = Study.from_table(table), {f"x{k}": value for k, value in enumerate(table.iloc[-1, :-1])}
-    plain = {name: replace(mechanism, region=None) for name, mechanism in checked.model.mechanisms.items()}
+    mechanisms = checked.model.mechanisms.items()
+    plain = {name: replace(each, region=None) if isinstance(each, Learned) else each for name, each in mechanisms}
     unchecked = Study(replace(checked._contents, model=replace(checked.model, mechanisms=plain)))
     for title, given in (("one design", design), ("nothing given", {})):
         calls = {
@@ -144,11 +147,13 @@ def speed(seeds: Iterable[int], width: int = 5) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (coverage, graphs, optimiser, outside, speed)}
+    parts: dict[str, Callable] = {part.__name__: part for part in (coverage, graphs, optimiser, outside, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; default: all")
     parser.add_argument("--models", type=int, default=3, help="seeded models in each family")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--way", action="append", choices=tables.GRAPHS, help="for coverage; default: all")
     arguments = parser.parse_args()
+    parts["coverage"] = partial(coverage, ways=arguments.way or tables.GRAPHS)
     for name in arguments.parts or parts:
         parts[name](range(arguments.first, arguments.first + arguments.models))

@@ -82,7 +82,8 @@ def main(count: int = 100_000) -> None:
 
     print(f"\n{'Reaction':>10}{'regression':>12}{'its bias':>10}{'in theory':>11}")
     for reaction in (-0.8, 0.0, 0.2, 0.5, 0.8, 1.5):
-        slope = np.polyfit(*days(count, 2, reaction).to_numpy().T, 1)[0]
+        logs = days(count, 2, reaction)
+        slope = np.polyfit(logs[COOLING], logs[TEMPERATURE], 1)[0]
         print(f"{reaction:10.1f}{slope:12.2f}{slope - EFFECT:10.2f}{true_bias(reaction):11.2f}")
 
 

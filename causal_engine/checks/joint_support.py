@@ -10,7 +10,7 @@ from ..model.remedy import plain_name
 from ..model.scm import Model
 from .support import FURTHEST, Outside
 
-_DRAWS = 32  # enough to tell whether most of them are outside
+_DRAWS = 16  # enough to tell whether most of them are outside
 _NOTICED = 0.02
 
 

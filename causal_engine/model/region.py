@@ -31,8 +31,9 @@ class Region:
 
     def distances(self, z: Floats) -> Floats:
         """How far each point lies outside the rows, in widths of the data, beyond what leaving a range explains."""
-        points = z @ self.whitening
-        squares = (points @ self._pull + self._sizes).min(axis=-1) + np.vecdot(points, points)
+        flat = z.reshape(-1, z.shape[-1])
+        points = flat @ self.whitening
+        squares = ((self._pull @ flat.T).min(axis=0) + np.vecdot(points, points)).reshape(z.shape[:-1])
         if squares.max() <= self.reach**2:
             return np.zeros(squares.shape)
         beyond = (z - np.clip(z, self.low, self.high)) * self.whitening.any(axis=1)
@@ -42,7 +43,7 @@ class Region:
     def at_odds(self, z: Floats) -> list[str]:
         """The causes that do most to take one point away from its nearest landmark."""
         point = z @ self.whitening
-        away = point - self.landmarks[(point @ self._pull + self._sizes).argmin()]
+        away = point - self.landmarks[(self._pull @ z).argmin()]
         pulls = np.abs(self.whitening @ away)
         ranked = list(dict.fromkeys(self.names[k] for k in np.argsort(-pulls) if self.names[k]))
         strong = {name for name, pull in zip(self.names, pulls, strict=True) if pull > pulls.max() / 3}
@@ -50,11 +51,10 @@ class Region:
 
     @cached_property
     def _pull(self) -> Floats:
-        return -2 * self.landmarks.T
-
-    @cached_property
-    def _sizes(self) -> Floats:
-        return np.vecdot(self.landmarks, self.landmarks)
+        """Times `z`, the squared distance to each landmark, less the point's own squared length."""
+        pull = -2 * self.landmarks @ self.whitening.T
+        pull[:, 0] = np.vecdot(self.landmarks, self.landmarks)  # rides on the constant input
+        return pull
 
 
 def region_of(names: list[str], z: Floats, columns: Mapping[str, Floats]) -> Region | None:

@@ -85,7 +85,10 @@ def chosen(rows: Rows, is_wary: bool = False) -> Learned:
     error = float(trial.errors.sum() / (trial.values.sum() or 1.0))
     parents = tuple(parent.name for parent in rows.parents)
     mean_residual = _mean_residual(fit, rows[:_MOST_COMPARED])
-    numbers = [k for k, term in enumerate(form.terms) if term.shape == "value"]
+    gapless = {
+        p.name for p in rows.parents if p.kind == "count" and (np.diff(np.unique(rows.columns[p.name])) == 1).all()
+    }
+    numbers = [k for k, term in enumerate(form.terms) if term.shape == "value" and term.parent not in gapless]
     gaps = gaps_of(surface, inputs, [term.parent for term in form.terms], numbers)
     return Learned(
         parents, form.terms, form.scale, surface, spread, mean_residual, form.per, {}, family, error, region, gaps
