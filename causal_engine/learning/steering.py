@@ -13,6 +13,7 @@ _NEARER = 0.75  # the last runs' spread, or distance from the best, over the fir
 _JUMPY = 0.5  # the variance of a standardised column's steps, which is 2 in random order
 _FUNNEL = 0.3  # the best runs' spread over the worst runs'
 _BETTER = 0.8  # the share of the first runs that a typical last run beats
+_RECORDS = 0.2  # the share of runs that beat all before them
 _TO_EACH_SIDE = 0.1
 
 
@@ -39,7 +40,11 @@ def _closes_in(runs: Floats, cost: Floats) -> bool:
     away = np.abs(z - z[cost.argmin()]).sum(axis=1)
     narrows = np.mean(z[last].std(axis=0) < _NEARER * z[first].std(axis=0)) > 0.5
     jumps = np.median(np.diff(z, axis=0).var(axis=0)) > _JUMPY
-    return bool(improves and np.median(away[last]) < _NEARER * np.median(away[first]) and (narrows or jumps))
+    # A local search may still be on its way, with ever smaller gains.
+    records = np.mean(np.diff(np.minimum.accumulate(cost)) < 0)
+    creeps = records > _RECORDS and cost[last].std() < _FUNNEL * cost[first].std()
+    nears = np.median(away[last]) < _NEARER * np.median(away[first])
+    return bool(improves and nears and (narrows or jumps or creeps))
 
 
 def _is_sorted(column: Floats) -> bool:
