@@ -5,13 +5,14 @@ import json
 import pandas as pd
 import pytest
 from pytest import approx
-from test_cli import katydid
 from test_components import solve  # noqa: F401
+from typer.testing import CliRunner
 
 from causal_engine import BadInput, NotIdentifiable, Study
 from causal_engine.tables.table import read_table
 from examples.climate_controller import GRAPH, days
 from katydid_gh.client import ClientError, Upload
+from katydid_server.cli import app
 
 CHANGE, OUTCOME = {"Cooling": (-1, 1)}, "Temperature"
 LOGS, TRIALS = days(150, seed=0).round(4), days(250, seed=1, at_random=True).round(4)
@@ -61,8 +62,8 @@ def test_marks_are_read_as_people_write_them_and_stay_with_their_rows():
 def test_on_the_command_line(effect, folder, monkeypatch):
     monkeypatch.chdir(folder)
     learn = "learn both.csv --outcome Temperature --graph plant.dagitty --correct Trial.role=experiment -o a.katydid"
-    assert "Cooling in 250 rows" in katydid(*learn.split()).stdout
-    reply = json.loads(katydid("whatif", "a.katydid", "--change", "Cooling=-1:1", "--json").stdout)
+    assert "Cooling in 250 rows" in CliRunner().invoke(app, learn, env={"COLUMNS": "200"}).stdout
+    reply = json.loads(CliRunner().invoke(app, "whatif a.katydid --change Cooling=-1:1 --json").stdout)
     assert reply["outcomes"][OUTCOME]["effect"] == approx(effect)
 
 

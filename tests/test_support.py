@@ -79,6 +79,9 @@ def test_an_optimisers_log_is_answered_rightly_or_refused(method):
         tally.step(study, load, random.choice(runs), lever, random.uniform(runs[:, lever].min(), runs[:, lever].max()))
     assert len(tally.found) >= 30 and tally.coverage >= 0.85
 
+
+def test_an_optimisers_log_without_named_inputs_is_refused():
+    table = tables.optimised(tables.response(0, 3), 3, 0, "Nelder-Mead")[:100]
     unmarked = Study.from_table(table.rename(columns=lambda name: name.removeprefix("in:")))
     assert "optimiser" in unmarked.notes[-1]
     with pytest.raises(NotIdentifiable, match="named as inputs"):
