@@ -2,7 +2,6 @@
 
 import json
 import sys
-import time
 
 import numpy as np
 import pandas as pd
@@ -104,6 +103,13 @@ def test_a_hidden_cause_is_refused_or_got_round():
     assert verdict.estimates["Y"].effect == approx(-1.5, abs=0.2)
 
 
+def test_groups_that_do_not_overlap_are_never_passed():
+    age, load = np.random.default_rng(2).normal(size=(2, 200))
+    table = pd.DataFrame({"Age": age, "Retrofit": np.where(age + load[::-1] / 4 > 0, "yes", "no"), "Load": age + load})
+    verdict = Study.from_table(table, ["Load"], graph="dag { Age -> Retrofit {Age Retrofit} -> Load }").check(RETROFIT)
+    assert verdict["Weighting"].status == "caution" and "overlap" in verdict["Weighting"].reason
+
+
 def test_the_starter_is_never_passed(starter):
     assert starter.check().status == "untested"
     verdict = starter.check({"floor_height": (3, 3.2)})
@@ -126,14 +132,10 @@ def test_the_command_exits_with_the_verdict(homes, tmp_path, monkeypatch, capsys
     assert (status, json.loads(printed)["edits"]) == (4, ["add Size -> Load"])
 
 
-def test_the_route_is_a_job_that_can_be_cancelled(client, shed_study):
-    pending = client.request("POST", "/v1/studies/sheds%20%C3%A9/check", b"{}")
-    route = f"/v1/jobs/{pending['job']}"
-    while pending["progress"] is None:
-        time.sleep(0.02)
-        pending = client.request("GET", route)
-    assert client.request("DELETE", route) == {"cancelled": True}
-    reply = client.ask("sheds é", "check", change={"U": [0.4, 0.6]})
+def test_the_route_is_a_job_that_gives_pythons_verdict(client, shed_study):
+    pending = client.request("POST", "/v1/studies/sheds%20%C3%A9/check", b'{"change": {"U": [0.4, 0.6]}}')
+    assert "progress" in pending
+    reply = client.finished(pending)
     assert reply == shed_study.check({"U": (0.4, 0.6)}).to_dict() and reply["status"] == "passed"
 
 

@@ -20,7 +20,7 @@ from .grounds import methods
 from .refuters import REPEATS, Refuters
 from .sensitivity import robustness
 from .verdict import Estimates, Finding, stated
-from .weighting import can_weigh, weighted_effect
+from .weighting import NoOverlap, can_weigh, weighted_effect
 
 _ALIKE = 0.25  # of an effect: two methods that are this close agree, however narrow their intervals
 _FRAGILE = 0.05  # of the unexplained variance: an ordinary omitted variable is this strong
@@ -98,7 +98,7 @@ class Trial:
             found = weighted_effect(self._graph, model.variables, self._columns, cause, self._outcome, *sides)
         except KatydidError as refusal:
             # Without overlap, the study's own answer rests on the shape of its curves and not on any runs.
-            yield Finding("Weighting", "caution" if "overlap" in str(refusal) else "untested", str(refusal))
+            yield Finding("Weighting", "caution" if isinstance(refusal, NoOverlap) else "untested", str(refusal))
             return
         robust = found.doubly_robust
         self.estimates.weighted, self.estimates.doubly_robust = found.weighted.effect, robust.effect

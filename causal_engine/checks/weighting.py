@@ -39,6 +39,10 @@ _BALANCED = 0.1  # standard deviations
 _PROPENSITY_SPREAD, _OUTCOME_SPREAD = 10.0, 2.5  # the first is wide, so that a lack of overlap shows
 
 
+class NoOverlap(NotIdentifiable):
+    """Some rows had next to no chance of one of the two levels."""
+
+
 def can_weigh(variable: Variable) -> bool:
     return variable.is_yes_no or bool(variable.levels)
 
@@ -168,12 +172,14 @@ class _Rows:
         if alone > np.clip(_LUCK / own.sum(), *_MOST_ALONE):
             raise self._refusal(
                 f"There is no overlap: given {labelled(names, {})}, {alone:.0%} of the rows had next to no chance of "
-                f"{self._cause} at {label}, so nothing shows what it would do there."
+                f"{self._cause} at {label}, so nothing shows what it would do there.",
+                NoOverlap,
             )
         if effective < _FEWEST - 1e-6:
             raise self._refusal(
                 f"There is too little overlap: weighted for {labelled(names, {})}, the rows with {self._cause} at "
-                f"{label} are worth only {effective:.1f}."
+                f"{label} are worth only {effective:.1f}.",
+                NoOverlap,
             )
         histogram = np.histogram(chances[own, 1], 10, (0, 1))[0].tolist()
         return Overlap(label, int(own.sum()), effective, float(chances[:, side].min()), histogram)
@@ -207,8 +213,8 @@ class _Rows:
             errors -= propensity.scores @ (propensity.covariance @ (propensity.scores.T @ parts))
         return float(expected.mean()) + missed, errors
 
-    def _refusal(self, fault: str) -> NotIdentifiable:
-        return NotIdentifiable(f"{_REFUSAL} {fault} Add rows in which {self._cause} is set at random.", "cause")
+    def _refusal(self, fault: str, kind: type[NotIdentifiable] = NotIdentifiable) -> NotIdentifiable:
+        return kind(f"{_REFUSAL} {fault} Add rows in which {self._cause} is set at random.", "cause")
 
 
 def _bends(values: Floats, count: int) -> list[Floats]:
