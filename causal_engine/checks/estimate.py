@@ -148,12 +148,12 @@ class Trial:
 
         effects, refuted = refuters.random_common_cause()
         ours.random_common_cause = float(effects.mean())
-        reason = f"With a column of noise as a further cause it gives {self._spelled(effects.mean())} {repeats}"
+        reason = f"With noise as a further cause it gives {self._spelled(ours.random_common_cause)} {repeats}"
         yield _judged("Random cause", refuted, reason, "as before", "where it should not have moved")
 
         effects, refuted = refuters.subset()
         ours.subset = float(effects.mean())
-        span = f"{rounded(effects.min(), '+')} to {self._spelled(effects.max())}"
+        span = f"{rounded(float(effects.min()), '+')} to {self._spelled(float(effects.max()))}"
         reason = f"With a fifth of the runs left out it gives {span}"
         if not refuted and low * high > 0 and np.ptp(np.sign(effects)):
             yield Finding("Subset", "caution", f"{reason}, so its direction hangs on a few runs.")

@@ -60,7 +60,7 @@ def self_test(scripts: dict[str, Script]) -> Definition:
 
     measures: dict[str, Source] = {"volume": nodes["massing"]["volume"], "footprint": footprint, "height": height}
     ports = tuple(Port(name, "value", "What is checked.") for name in (*measures, *results))
-    report = Declaration("check_results", "Check", "", "Says what works.", ports, (Port("lines", "text", "Verdicts."),))
+    report = Declaration("check_results", "Judge", "", "Says what works.", ports, (Port("lines", "text", "Verdicts."),))
     check = verdict.add(ScriptNode(helper_script(report, takes_trees=True), **measures, **results))
     check.previews = False
     verdict.add(Display("verdict", check["lines"], 460, 80 + 20 * len(results)))

@@ -5,7 +5,7 @@ from ..component import Canvas, Outputs, component
 from ..derived import require_trust
 from ..design import REPORT
 from ..icons import GREEN, LEAF, line, patch
-from ..questions import asked
+from ..questions import Asked, asked
 from ..studies import Chosen, chosen
 
 
@@ -28,7 +28,7 @@ def solve(canvas: Canvas, study: Chosen | None, question: str | None) -> Outputs
     """Test a study against its own runs, and say whether to trust it and the answer to a what-if."""
     require_trust(canvas)
     if question is None:
-        choice, arguments = study or chosen(canvas), {}
+        choice, arguments = Asked(study or chosen(canvas), {})
     else:
         choice, arguments = asked(canvas, question, None, every=True)
     verdict = canvas.library.learner.run(canvas.job, Study.check, choice.study, **arguments)
