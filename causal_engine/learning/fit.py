@@ -13,6 +13,8 @@ from ..discovery.orientation import extension
 from ..errors import BadInput
 from ..graph.dag import Graph
 from ..model.formula import Formula
+from ..model.learned import Learned
+from ..model.region import locks
 from ..model.scm import Model
 from ..storage import Contents
 from ..variables import Variable
@@ -20,6 +22,7 @@ from .columns import columns_of
 from .decisions import decisions
 from .record import Blueprint, Record, Revision, Source
 from .search import Progress
+from .steering import optimised_outcome
 
 
 def fitted(record: Record, runs: Mapping[str, Any], earlier: Contents | None, progress: Progress | None) -> Contents:
@@ -35,10 +38,37 @@ def fitted(record: Record, runs: Mapping[str, Any], earlier: Contents | None, pr
     if source.per and columns[source.per].min() <= 0:
         raise BadInput(f"per: {source.per!r} is not always positive. Name a floor area.", "per")
     lent = _untouched(earlier, columns) if earlier else None
-    model = fit_model(extension(graph), variables, columns, formulas, source.outcomes, source.per, lent, progress)
+    model = fit_model(
+        extension(graph), variables, columns, formulas, source.outcomes, source.per, lent, progress, source.randomised
+    )
     aside = source.aside | {name: "dropped from the graph" for name in source.variables if name not in graph.nodes}
     searched = _searched(model, blueprint) if record.method else ()
-    return Contents(replace(model, graph=graph, aside=aside, searched=searched), dict(runs), record)
+    model = replace(model, graph=graph, aside=aside, searched=searched, locks=_locks(model, columns, record.method))
+    return Contents(_minding_an_optimiser(model, columns, record), dict(runs), record)
+
+
+def _minding_an_optimiser(model: Model, columns: Mapping[str, Floats], record: Record) -> Model:
+    source, edges = record.latest.blueprint.source, record.latest.blueprint.edges
+    is_guessed = bool(record.method) and not source.inputs and any(note.origin == "data" for note in edges)
+    if not is_guessed and not any(getattr(mechanism, "region", None) for mechanism in model.mechanisms.values()):
+        return model
+    causes = [name for name in source.inputs or source.variables if name in model.variables.keys() - source.outcomes]
+    outcome = optimised_outcome(columns, source.outcomes, causes)
+    return replace(model, optimised=outcome, misled=is_guessed) if outcome else model
+
+
+def _locks(model: Model, columns: Mapping[str, Floats], method: str | None) -> dict[str, tuple[str, ...]]:
+    """Those between causes of one learned node. A search may have credited either, so after one they all count."""
+    results = {name for name in model.variables if not {name, *model.ancestors[name]}.isdisjoint(model.outcomes)}
+    groups = [m.parents for m in model.mechanisms.values() if isinstance(m, Learned)]
+    groups += [tuple(name for name in model.variables if name not in results)] * bool(method)
+    causes = {parent for name in model.mechanisms for parent in model.parents(name)}
+    by_products = {name for name, m in model.mechanisms.items() if isinstance(m, Learned) and name not in causes}
+    found: dict[str, tuple[str, ...]] = {}
+    for group in groups:
+        for name, others in locks({name: columns[name] for name in group}).items():
+            found[name] = tuple(n for n in dict.fromkeys([*found.get(name, ()), *others]) if n not in by_products)
+    return {name: others for name, others in found.items() if others}
 
 
 def _untouched(earlier: Contents, columns: Mapping[str, Floats]) -> Model:
@@ -89,7 +119,7 @@ def _extended(model: Model, record: Record) -> Model:
                 "Add formula nodes, latent nodes or phases, or learn a study from runs of your own.",
                 "edits",
             )
-    variables = {name: model.variables[name] for name in first.nodes}
+    variables = {name: variable for name, variable in model.variables.items() if name in first.nodes}
     mechanisms = {name: mechanism for name, mechanism in model.mechanisms.items() if name in variables}
     for name in (name for name in graph.order if name in blueprint.stated):
         formula = mechanisms[name] = Formula(blueprint.stated[name])

@@ -12,6 +12,8 @@ from .surface import CHUNK, Surface
 
 _MOST_CURVED_INPUTS = 30  # the others enter linearly, so that features stay few
 _EVIDENCE_FOR_BUMPS = 6.0
+_FAINT = 0.5  # of the noise's variance: a quadratic absorbs most of such bumps, and the rest goes unnoticed
+_WARY_SHARPNESS = 2.0  # over all inputs
 _DETERMINISTIC = 0.03**2  # so little scatter comes from a simulation: it is the surface that misses, not noise
 
 
@@ -33,6 +35,14 @@ def evidence(inputs: Floats, output: Floats) -> float:
     spread = output.std() or 1.0
     prior = best_prior(z, (output - output.mean()) / spread, bumps=False, iterations=25)
     return prior.evidence - len(output) * float(np.log(spread))
+
+
+def wary(prior: Prior, rows: int) -> Prior:
+    """With bumps, however little the rows demand them: a bend too faint to prove can still be most of an effect."""
+    variance = max(prior.bump_variance, _FAINT * prior.noise)
+    sharpness = np.maximum(prior.sharpness, _WARY_SHARPNESS / len(prior.sharpness))
+    # This noise only sets how fine the bumps go, and many rows see through it.
+    return replace(prior, bump_variance=variance, sharpness=sharpness, noise=prior.noise / rows)
 
 
 class Regression:
@@ -62,7 +72,7 @@ class Regression:
         self._blank = Surface(shift, scale, rows, columns, self.z[pivots], sharpness, empty, empty, 0, 0, 4 * sharpness)
 
     def fit(self, rows: Integers | None = None) -> Surface:
-        """The posterior from some rows, or all."""
+        """The posterior from some rows, or all. It sets `evidence`, their log marginal likelihood less a constant."""
         rows = np.arange(len(self._y)) if rows is None else rows
         gram, moment = np.zeros((len(self._basis),) * 2), np.zeros(len(self._basis))
         for part, features in self._chunks(rows):
@@ -75,7 +85,7 @@ class Regression:
         noises = np.geomspace(LEAST_NOISE, 2, 400)[:, None]
         unexplained = np.maximum(self._y[rows] @ self._y[rows] - (moment**2 / (strengths + noises)).sum(axis=1), 0)
         cost = unexplained / noises[:, 0] + np.log1p(strengths / noises).sum(axis=1) + len(rows) * np.log(noises[:, 0])
-        noise = float(noises[cost.argmin(), 0])
+        noise, self.evidence = float(noises[cost.argmin(), 0]), -0.5 * float(cost.min())
 
         to_features = self._spread * self._basis @ directions
         weights = to_features @ (moment / (strengths + noise))

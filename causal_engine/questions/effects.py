@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Integers
-from ..errors import BadInput
+from ..checks.joint_support import combination
+from ..checks.support import FURTHEST
+from ..errors import BadInput, OutsideData
 from ..model.population import Draws
 from ..model.slopes import PROGRESS
 from ..model.surface import NORMAL_90
@@ -19,6 +21,8 @@ from .question import Question
 # One whole range outside the data, the model's own error grows by a factor, and a share of the effect is added to it.
 _GROWTH_OUTSIDE = 4.0
 _DOUBT_OUTSIDE = 0.5
+# An optimiser's runs follow from each other, so those left out are easier to foretell than a step off its path.
+_OFF_THE_PATH = 1.5
 
 
 def facts_and_draws(plan: Plan, question: Question) -> tuple[dict[str, Any], Draws]:
@@ -43,6 +47,17 @@ class Run:
         self.table = self.results[0] if apart else self.results[0][:: ends[0, 1]]
         self._ends: list[list[int]] = ends.tolist() if apart else [[0, 1]]
         self._outside = plan.support.check(self.table)
+        #: Among changes apart, why effect `k` must not be reported.
+        self.refused: dict[int, str] = {}
+        for name, region, position in plan.regions:
+            z = self.results[position]
+            if found := combination(plan.model, name, region, z if apart else z[:: ends[0, 1]]):
+                outside, refusal = found
+                if refusal and not apart:
+                    raise OutsideData(refusal, "change")
+                far = [max(outside.distances[design] for design in pair) > FURTHEST for pair in self._ends]
+                self.refused |= {k: refusal for k, is_far in enumerate(far) if is_far}
+                self._outside.append(outside)
         self._drawn = self.table.shape[1] > 1
         self._means = (self.table.mean(axis=1) if self._drawn else self.table[:, 0]).T.tolist()
         self._intensities: dict[str, list[float]] = {}
@@ -90,6 +105,8 @@ class Run:
 
         widening = self._question.widening
         variance = sum([results[at][k] * widening.get(name, 1.0) ** 2 for name, at in outcome.variances.items()])
+        if plan.model.optimised:
+            variance *= _OFF_THE_PATH**2
         if self._outside:
             reaching = {outcome.name, *plan.model.ancestors[outcome.name], *plan.changed}
             far = max([0.0, *(max(d[first], d[second]) for name, d, _ in self._outside if name in reaching)])
@@ -111,8 +128,8 @@ class Run:
 
     def _per_area(self, outcome: OutcomePlan, k: int) -> PerArea | None:
         model = self._plan.model
-        unit = model.variables[outcome.name].unit
-        if not model.per or model.per == outcome.name or unit.endswith(("per m²", "%")):
+        unit, is_share = model.variables[outcome.name].unit, model.variables[outcome.name].domain == (0, 1)
+        if not model.per or model.per == outcome.name or unit.endswith(("per m²", "%")) or is_share:
             return None
         area = self._plan.columns[model.per]
         if self._drawn:
