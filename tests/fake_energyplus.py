@@ -26,6 +26,15 @@ if gain == 3:
     )
     Path("eplusout.err").write_text(words, encoding="utf-8")
     sys.exit(1)
+if gain in (5.25, 5.5):
+    verdicts = {
+        "Max Temp": "Pass",
+        "Min Temp": "Pass" if gain == 5.25 else "Fail",
+        "Max Heat": "Pass",
+        "Max Cool": "Fail",
+    }
+    lines = [f"   **   ~~~   ** ..{what} Comparison = 1 - {how} Convergence\n" for what, how in verdicts.items()]
+    Path("eplusout.err").write_text("   ** Severe  ** CheckWarmupConvergence:\n" + "".join(lines), encoding="utf-8")
 hours = f"7,{gain * 3.6e6}\n8,3.6e6\n" * (100 if gain == 4 else 8760)
 meters = "7,1,HEATING [J] !Hourly\n8,1,COOLING [J] !Hourly\nEnd of Data Dictionary\n"
 Path("eplusout.mtr").write_text(meters + hours, encoding="utf-8")

@@ -41,6 +41,11 @@ def test_failures_are_recorded_in_energypluss_words_and_stop_nothing(fake):
     assert have_ended(started(fake))
 
 
+def test_a_warm_up_is_enough_once_the_temperatures_have_settled(fake):
+    settled, drifting = batch(fake, 5.25, 5.5).simulations
+    assert settled.loads and "CheckWarmupConvergence" in drifting.failure
+
+
 def test_a_finished_run_is_never_repeated_and_a_failed_one_is(fake):
     first, second = batch(fake, 6, REFUSES), batch(fake, 6, REFUSES, 7)
     assert (second.reused, len(started(fake))) == (1, 4)

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -128,7 +128,8 @@ def variables(study: StudyFile = None, as_json: AsJson = False) -> None:
     (print_json if as_json else show_variables)(opened(study, None).describe())
 
 
-for command in (*learning.COMMANDS, checking.check, *simulating.COMMANDS, occupants.occupants):
+_COMMANDS: list[Any] = [*learning.COMMANDS, checking.check, *simulating.COMMANDS, occupants.occupants]
+for command in _COMMANDS:
     app.command()(command)
 
 

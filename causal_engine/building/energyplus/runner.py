@@ -26,6 +26,8 @@ _JOULES_PER_KWH = 3.6e6
 _WATCH_SECONDS = 0.1
 _STOP_SECONDS = 10
 _FAULT = re.compile(r"^ *\*\* +(?:Severe|Fatal) +\*\*.*(?:\n *\*\* +~~~ +\*\*.*)*", re.MULTILINE)
+# Heat recovery's bypass can open and shut on alternate days of warming up. Temperatures that have settled are enough.
+_SETTLED_ENOUGH = re.compile(r"CheckWarmupConvergence.*Pass Convergence \.\.Min Temp.*Pass Convergence \.\.Max Heat")
 _FAULTS_QUOTED, _LETTERS_QUOTED = 3, 600
 _SUMMARY = {
     "Output:Table:SummaryReports": {"Katydid": {"reports": [{"report_name": "AllSummary"}]}},
@@ -104,6 +106,7 @@ def run_in(
 
     log = _text(folder / "eplusout.err")
     faults = [" ".join(fault.replace("**   ~~~   **", "").split()) for fault in _FAULT.findall(log)]
+    faults = [fault for fault in faults if not _SETTLED_ENOUGH.search(fault)]
     if status == 0 and not faults:
         return _metered(_text(folder / "eplusout.mtr"))
     words = " ".join(fault[:_LETTERS_QUOTED] for fault in faults[:_FAULTS_QUOTED])
