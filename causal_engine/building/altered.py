@@ -47,3 +47,12 @@ def altered(weather: Weather, latitude: float, mean: float, swing: float, clearn
         infrared=(moved.infrared * warmer**4).round(),
         pressure=np.full(8760, float(round(standard_pressure(weather.elevation)))),
     )
+
+
+def tempered(weather: Weather, warming: float, wind: float, daily: float) -> Weather:
+    """So many kelvins warmer, with factors on the wind and on each day's swing: as in a city, or by the sea."""
+    means = np.interp(np.arange(8760), np.arange(12, 8760, 24), weather.temperature.reshape(365, 24).mean(axis=1))
+    temperature = means + warming + daily * (weather.temperature - means)
+    warmer = (temperature + ZERO_CELSIUS) / (weather.temperature + ZERO_CELSIUS)
+    infrared = weather.infrared * warmer**4
+    return replace(weather, temperature=temperature, wind_speed=wind * weather.wind_speed, infrared=infrared)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..questions.compare import SHAPE_LEVER
-from .altered import altered
+from .altered import altered, tempered
 from .climate import Climate, climate_of
 from .energyplus.model import energy_model
 from .energyplus.runner import Run, packaged_weather
@@ -116,11 +116,15 @@ def massing_of(design: Design) -> Massing:
 
 @cache
 def weather_of(climate: str) -> Weather:
-    """By a name from `packaged_weather` or an EPW's path. After a "|" come the numbers that `altered` takes."""
-    source, _, numbers = climate.partition("|")
-    if numbers:
-        return altered(weather_of(source), *map(float, numbers.split()))
-    return read_epw(packaged_weather().get(source, Path(source)).read_bytes())
+    """By a name from `packaged_weather` or an EPW's path.
+
+    After a "|" come the numbers that `altered` takes, and after a "||" those that `tempered` takes.
+    """
+    for mark, change in (("||", tempered), ("|", altered)):
+        source, _, numbers = climate.partition(mark)
+        if numbers:
+            return change(weather_of(source), *map(float, numbers.split()))
+    return read_epw(packaged_weather().get(climate, Path(climate)).read_bytes())
 
 
 def placed(designs: Iterable[Design]) -> Iterator[tuple[Massing, Design, Climate]]:

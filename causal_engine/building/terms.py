@@ -9,7 +9,6 @@ from .climate import HOT, PERIODS, Climate
 from .loads import LOADS
 from .nodes import Nodes
 
-_SOL_AIR = 0.03  # K for each W/m²
 _WALL_SHADE = 0.3  # of what an overhang takes from its window, it takes from the walls
 
 
@@ -23,13 +22,13 @@ class Flow(NamedTuple):
 
 
 _BOTH = [
-    Flow("window_rate", "air", 0.85, True),
+    Flow("filmed_window_rate", "air", 1, True),
     Flow("leak_rate", "density air", 1, True),
-    Flow("wall_rate", "air", 1, True),
-    Flow("roof_rate", "air", 1, True),
+    Flow("filmed_wall_rate", "air", 1, True),
+    Flow("filmed_roof_rate", "air", 1, True),
     Flow("ground_rate", "ground", 1, True),
     Flow("vent_rate", "air", 1, True),
-    Flow("film_rate", "wind air", 0, True),
+    Flow("film_rate", "gusts air", 0, True),
     Flow("vent_rate * (1 - use)", "daytime", 1),
     Flow("window_rate + leak_rate + vent_rate * use", "daytime"),
     Flow("loss_rate", "dawn"),
@@ -43,8 +42,8 @@ _BOTH = [
     Flow("gain_rate", "", 1),
     Flow("gain_rate * mean_equipment / own_gains", ""),
     Flow("gain_rate * mean_lighting / own_gains", ""),
-    Flow("(wall_rate * unshaded + window_rate * window_sky) * sky_share * 0.1", "sky_chill", -1),
-    Flow("roof_rate * roof_sky_share * 0.25", "sky_chill", -1),
+    Flow("(filmed_wall_rate * unshaded + filmed_window_rate * window_sky) * sky_share * film * 1.5", "sky_chill", -1),
+    Flow("filmed_roof_rate * roof_sky_share * film * 4", "sky_chill", -1),
 ]
 FLOWS = {
     "heating": [
@@ -62,11 +61,11 @@ FLOWS = {
     ],
 }
 #: The sun's flows follow: mornings, afternoons and the days before, through windows, walls and the roof.
-_SUN_SIZES = ["1 / floor_area", f"wall_rate * unshaded * {_SOL_AIR}", f"roof_rate * {_SOL_AIR}"]
+_SUN_SIZES = ["1 / floor_area", "filmed_wall_rate * unshaded * film * 0.7", "filmed_roof_rate * film * 0.55"]
 SUN_STEADY = [1.0, 1.0, 0.0] * 3
 
 #: What the building's character is made of. The first are taken as logarithms.
-_LOGGED = ["loss_rate", "heat_capacity / floor_area", "wind_exposure", "gain_rate + sun_rate"]
+_LOGGED = ["loss_rate", "heat_capacity / floor_area", "film", "gain_rate + sun_rate"]
 _PLAIN = [
     "use",
     *(f"{rate}_rate / loss_rate" for rate in ("window", "wall", "roof", "ground", "vent", "recovery", "film")),
@@ -75,8 +74,8 @@ _PLAIN = [
     "plan_spread",
     "sqrt(window_area / floor_area + 0.01)",
     "sqrt(wall_area / floor_area + 0.01)",
-    "sqrt(wall_conduction / (wall_area + soffit_area + 1e-6) + 0.01)",
-    "sqrt(roof_conduction / (roof_area + 1e-6) + 0.01)",
+    "sqrt(mean_wall_u + 0.01)",
+    "sqrt(mean_roof_u + 0.01)",
     "sqrt(ground_conduction / (ground_area + 1e-6) + 0.01)",
 ]
 FEATURES = len(_LOGGED) + len(_PLAIN)
@@ -88,11 +87,14 @@ def drivers(climate: Climate) -> dict[str, Floats]:
     year = profiles["hours"] / profiles["hours"].sum()
     known = {**profiles, "density": profiles["air_capacity"] / (profiles["air_capacity"] @ year)}
 
+    known["gusts"] = profiles["wind"] / (profiles["wind"] @ year + 1e-9) - 1
+
     def product(names: list[str]) -> Floats:
         return np.prod([np.ones(PERIODS), *(known[name] for name in names)], axis=0)
 
     found = {
         "air_capacity": profiles["air_capacity"] @ year,
+        "mean_wind": (profiles["wind"] @ year) ** 2,
         "mean_temperature": profiles["air"] @ year,
         "temperature_swing": np.ptp(profiles["air"]) / 2,
         "year": np.r_[year, year, 0 * year],
@@ -120,8 +122,7 @@ def add_terms(nodes: Nodes) -> None:
         nodes.detail(f"{rate}_rate", f"{nodes.variables[name].label} per m² of floor", unit, f"{name} / floor_area")
     losses = "window_rate + leak_rate + wall_rate + roof_rate + ground_rate + vent_rate"
     nodes.detail("loss_rate", "Heat loss per m² of floor", "W/m²K", losses)
-    films = "window_rate * window_conduction / (window_area + 1e-6) + wall_rate * wall_conduction / (wall_area + 1)"
-    nodes.detail("film_rate", "Heat loss that the wind changes", "W/m²K", f"({films}) * sqrt(wind_exposure) * 0.02")
+    _add_films(nodes)
     seen = "(sky_window_area + 0.01) / (window_area * sky_share + 0.01)"
     nodes.detail("window_sky", "What the overhangs leave of the windows' sky", "", seen)
     nodes.detail("unshaded", "What they leave of the walls'", "", f"{1 - _WALL_SHADE} + {_WALL_SHADE} * window_sky")
@@ -142,3 +143,17 @@ def add_terms(nodes: Nodes) -> None:
     )
     sizes = ", ".join(size for size in _SUN_SIZES for _ in range(3))
     nodes.profile("sun_sizes", "The size of each", f"join({sizes})")
+
+
+def _add_films(nodes: Nodes) -> None:
+    """A rated U-value has a stiff breeze outside. In less wind, less heat leaves, and more of the sun's stays."""
+    nodes.detail("mean_wind", "The climate's mean wind", "m/s")
+    nodes.detail(
+        "film", "Resistance of the outer film", "m²K/W", "1 / (7.7 + 3.5 * (wind_exposure * mean_wind) ** 0.75)"
+    )
+    for part, area in {"window": "window_area", "wall": "wall_area + soffit_area", "roof": "roof_area"}.items():
+        nodes.detail(f"mean_{part}_u", f"Mean U-value, {part}", "W/m²K", f"{part}_conduction / ({area} + 1e-6)")
+        filmed = f"{part}_rate / (1 + mean_{part}_u * (film - 0.03))"
+        nodes.detail(f"filmed_{part}_rate", f"Heat loss in this wind, {part}", "W/m²K", filmed)
+    films = "(filmed_window_rate * mean_window_u + filmed_wall_rate * mean_wall_u) * film * (1 - 7.7 * film)"
+    nodes.detail("film_rate", "Heat loss that the wind changes", "W/m²K", films)

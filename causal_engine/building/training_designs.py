@@ -33,5 +33,11 @@ def training_designs() -> list[Design]:
 
 
 def twin_designs(groups: int = TWIN_GROUPS) -> list[Design]:
-    """For the hourly twin, in more climates."""
-    return list(paired_designs(groups, VARIED, TWIN_MEMBERS - 1, training_climates(8, seed=1), seed=2))
+    """For the twin, in more climates. The packaged ones are windy and mostly inland, so these are tempered."""
+    random = np.random.default_rng(3)
+    climates = [
+        f"{source}||{random.uniform(-7, 3) * ('|' not in source):.1f} "
+        f"{random.uniform(0.2, 1.4):.2f} {random.uniform(0.5, 1.15):.2f}"
+        for source in [*training_climates(9, seed=1), *list(packaged_weather()) * 5]
+    ]
+    return list(paired_designs(groups, VARIED, TWIN_MEMBERS - 1, climates, seed=2))

@@ -163,7 +163,7 @@ def power(exponent: float) -> Op:
 
 @cache
 def clip(least: float, most: float) -> Op:
-    return _by_quotient(lambda x: np.minimum(np.maximum(x, least), most), lambda x: (x > least) & (x < most))
+    return _by_quotient(lambda x: np.minimum(np.maximum(x, least), most), lambda x: (x >= least) & (x <= most))
 
 
 @cache
