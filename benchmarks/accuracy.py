@@ -18,6 +18,7 @@ from causal_engine.checks.accuracy import coverage, effect_errors, level_error
 from .cases import SIZES, Case, cases, resized
 
 _NOTICEABLE = 0.005  # of the load
+_ROUNDING = 1e-6
 
 
 def simulated(case: Case) -> list[dict[str, float]]:
@@ -38,20 +39,25 @@ def pairs_of(study: Study, case: Case) -> Iterator[dict[str, Any]]:
         for name, effect in answer.outcomes.items():
             said = {key: getattr(effect, key) for key in ("before", "effect", "low", "high")}
             truth = {"true_before": before[name], "true_effect": after[name] - before[name]}
+            truth["floor_area"] = case.massing.floor_area
             yield {"massing": case.name, "outcome": name, "lever": lever, **said, **truth}
 
 
 def scores(pairs: pd.DataFrame) -> str:
-    """A lever that never moves an outcome has no relative error, and is left out of that."""
-    moving = pairs[pairs.groupby("lever")["true_effect"].transform(lambda own: own.abs().sum()) > 0]
-    errors = effect_errors(moving["lever"], moving["effect"], moving["true_effect"])
+    """A lever that moves an outcome by no more than rounding has no relative error, and is named instead."""
+    sizes = pairs["true_effect"].abs().groupby(pairs["lever"]).sum() / pairs.groupby("lever")["true_before"].sum()
+    still = sizes.index[sizes < _ROUNDING]
+    errors = effect_errors(pairs["lever"], pairs["effect"], pairs["true_effect"]).drop(still)
     large = pairs[pairs["true_effect"].abs() > _NOTICEABLE * pairs["true_before"]]
-    right = int((np.sign(large["effect"]) == np.sign(large["true_effect"])).sum())
+    right = np.sign(large["effect"]) == np.sign(large["true_effect"])
+    loaded = right[large["true_before"] > large["floor_area"]]
     return (
         f"effect error {errors.mean():.1%} (median lever {errors.median():.1%}, worst {errors.idxmax()} "
         f"{errors.max():.0%}), level error {level_error(pairs['before'], pairs['true_before']):.1%}, "
-        f"right sign {right} of {len(large)}, "
-        f"coverage {coverage(pairs['low'], pairs['high'], pairs['true_effect']):.1%} of {len(pairs)}"
+        f"right sign {right.sum()} of {len(right)}"
+        + f" ({loaded.sum()} of {len(loaded)} above 1 kWh/m²)" * (pairs["outcome"].iloc[0] in LOADS)
+        + f", coverage {coverage(pairs['low'], pairs['high'], pairs['true_effect']):.1%} of {len(pairs)}"
+        + "".join(f", no effect of {lever}" for lever in still)
     )
 
 
