@@ -75,7 +75,6 @@ def test_an_edit_changes_its_edges_and_a_repeat_nothing(study, edit, gained, los
         ("add Size", "not whole"),
         ("reverse Load -> Size", "runs the other way"),
         ("latent Care: Size, Load", "not one name"),
-        ("Size -- U", "has no direction"),
         ("Size -> U", "'U' is an input"),
         ("drop Glass", "may affect Load"),
         ("drop Load", "cannot be dropped"),

@@ -25,7 +25,8 @@ def test_height_alone_is_refused_in_enb2012_and_with_its_roof_it_is_right(shared
     assert both["Y1"].effect == approx(
         np.diff(table.query("X3 == 318.5 and X4 != 147").groupby("X5").Y1.mean()), rel=0.03
     )
-    assert not both.warnings and study.support({"X7": (0.1, 0.4)}).level == "inside"
+    assert not both.warnings and study.support({"X7": (0.1, 0.4)}, {"X8": 3}).level == "inside"
+    assert "X8 = 0 only with X7 = 0" in study.support({"X7": (0.1, 0.4)}).sentences[0]
 
 
 def test_values_in_range_can_be_outside_together():

@@ -4,11 +4,32 @@ from typing import Any
 
 import pandas as pd
 
+from ..graph.confounding import randomised
 from ..graph.dag import Graph
+from ..model.regimes import Regime, Regimes
 from ..model.scm import Model
 from ..questions.question import Question
+from .grounds import methods
 from .opinion import SecondOpinion
 from .second_opinion import backdoor_regression
+
+
+def regime_behind(model: Model, rows: Regimes, question: Question) -> Regime:
+    """The rows that an answer is read from. Pooled with the logs, an experiment would share their bias."""
+    is_tried = "experiment" in methods(model, question)
+    fitting = (
+        each for each in rows.experiments if is_tried and not question.changes.keys().isdisjoint(each.randomised)
+    )
+    return next(fitting, rows.usual)
+
+
+def graph_and_runs(model: Model, regime: Regime) -> tuple[Graph, pd.DataFrame]:
+    """The graph that holds in some rows, and those rows with their categories named."""
+    runs = pd.DataFrame(regime.columns)
+    for name, variable in model.variables.items():
+        if variable.levels:
+            runs[name] = runs[name].map(variable.decoded)
+    return randomised(model.graph, regime.randomised), runs
 
 
 def opinions(model: Model, graph: Graph, runs: pd.DataFrame, question: Question) -> dict[str, SecondOpinion]:

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from ..errors import KatydidError, NotIdentifiable, listed
-from ..graph.confounding import randomised
 from ..graph.dag import Graph
 from ..model.regimes import Regimes
 from ..model.scm import Model
@@ -15,7 +14,7 @@ from ..questions.answer import Answer
 from ..questions.question import Question
 from ..variables import rounded
 from .black_box import stale_effect
-from .consulting import opinions
+from .consulting import graph_and_runs, opinions, regime_behind
 from .grounds import methods
 from .refuters import REPEATS, Refuters
 from .sensitivity import robustness
@@ -39,17 +38,9 @@ class Trial:
         self._effect, self._causes = answer[outcome], list(question.changes)
         self._follows = [movement.name for movement in answer.follows if movement.name in model.ancestors[outcome]]
         self.estimates = Estimates(self._effect.effect, self._effect.low, self._effect.high)
-        # Other methods get the rows that the answer was read from, and the graph that holds in those.
-        self._ways = methods(model, self._question)
-        fitting = [
-            each for each in rows.experiments if "experiment" in self._ways and {*each.randomised} & {*self._causes}
-        ]
-        regime = next(iter(fitting), rows.usual)
-        self._graph, self._columns = randomised(model.graph, regime.randomised), regime.columns
-        self._by_design, self._runs = {*inputs, *regime.randomised}, pd.DataFrame(regime.columns)
-        for name, variable in model.variables.items():
-            if variable.levels:
-                self._runs[name] = self._runs[name].map(variable.decoded)
+        self._ways, regime = methods(model, self._question), regime_behind(model, rows, self._question)
+        self._columns, self._by_design = regime.columns, {*inputs, *regime.randomised}
+        self._graph, self._runs = graph_and_runs(model, regime)
 
     def findings(self, progress: Callable[[float, str], None]) -> list[Finding]:
         found = [self._answer()]

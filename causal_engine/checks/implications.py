@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
@@ -40,10 +40,15 @@ class Claim(NamedTuple):
 class Edit(NamedTuple):
     cause: str
     effect: str
-    hidden: bool = False  # the two share a cause that has no column
+    #: "<->" if the two share a cause that has no column, "--" if either may be the cause, and "<-" to turn an arrow.
+    mark: str = "->"
+
+    @property
+    def hidden(self) -> bool:
+        return self.mark == "<->"
 
     def __str__(self) -> str:
-        return f"add {_written(self.cause)} {'<->' if self.hidden else '->'} {_written(self.effect)}"
+        return f"{'reverse' if self.mark == '<-' else 'add'} {_written(self.cause)} {self.mark} {_written(self.effect)}"
 
     def applied(self, dag: nx.DiGraph) -> nx.DiGraph:
         edges: list[Edge] = [(str(self), self.cause), (str(self), self.effect)] if self.hidden else [self[:2]]
@@ -57,16 +62,37 @@ class Implications:
     cut_short: bool
     conflicts: list[Conflict]
     edits: dict[str, Edit]
+    shown_by_experiment: set[str] = field(default_factory=set)  # of the edits
+
+    def with_experiment(self, other: "Implications") -> "Implications":
+        return Implications(
+            self.tested + other.tested,
+            self.untestable + other.untestable,
+            self.cut_short or other.cut_short,
+            self.conflicts + other.conflicts,
+            self.edits | other.edits,
+            {*self.shown_by_experiment, *other.edits},
+        )
 
 
-def implications(model: Model, tester: Tester, inputs: Collection[str], knowledge: Knowledge) -> Implications:
-    """`inputs` were set by design: they may vary together, and no edit gives them a cause."""
-    search, dag = _Search(model, tester, inputs, knowledge), as_observed(model)
+def implications(
+    model: Model,
+    tester: Tester,
+    inputs: Collection[str],
+    knowledge: Knowledge,
+    about: Collection[str] = (),
+    parts: int = 1,
+) -> Implications:
+    """`inputs` were set by design: they may vary together, and no edit gives them a cause.
+
+    `about` confines the claims to some variables. The chance of a false alarm is shared among so many `parts`.
+    """
+    search, dag = _Search(model, tester, inputs, knowledge, about), as_observed(model)
     results = search.results(dag)
     tested = {claim: found for claim, found in results.items() if found}
-    corrected = dict(zip(tested, holm([found.p for found in tested.values()]), strict=True))
+    corrected = dict(zip(tested, holm([parts * found.p for found in tested.values()]), strict=True))
     failed = {claim: found for claim, found in tested.items() if corrected[claim] <= LEVEL}
-    edits = search.mended(dag, failed, LEVEL / max(len(tested) - len(failed), 1))
+    edits = search.mended(dag, failed, LEVEL / parts / max(len(tested) - len(failed), 1))
     conflicts = [
         Conflict(claim.first, claim.second, sorted(claim.given), corrected[claim], failed[claim].share, str(edit))
         for claim, edit in edits.items()
@@ -88,7 +114,10 @@ def holm(p: list[float]) -> list[float]:
 
 
 class _Search:
-    def __init__(self, model: Model, tester: Tester, inputs: Collection[str], knowledge: Knowledge) -> None:
+    def __init__(
+        self, model: Model, tester: Tester, inputs: Collection[str], knowledge: Knowledge, about: Collection[str]
+    ) -> None:
+        self._about = set(about or model.variables)
         self._model, self._tester, self._inputs, self._knowledge = model, tester, set(inputs), knowledge
         self._exact = {name for name, mechanism in model.mechanisms.items() if isinstance(mechanism, Formula)}
         self._places = {name: place for place, name in enumerate(model.variables)}
@@ -125,7 +154,7 @@ class _Search:
     def _options(self, dag: nx.DiGraph, claim: Claim) -> list[Edit]:
         """Each direction that `Study.edit` would take, or else a hidden cause. Outcomes are not made causes."""
         arrows = [
-            Edit(cause, effect)
+            Edit(cause, effect, "<-" if effect in self._model.oriented.parents(cause) else "->")
             for cause, effect in (claim[:2], claim[1::-1])
             if effect not in self._inputs | self._exact
             and cause not in self._model.outcomes
@@ -133,8 +162,9 @@ class _Search:
             and not nx.has_path(dag, effect, cause)
         ]
         # Nothing says which of two effects of the same causes drives the other, and a wrong arrow misleads.
-        are_twins = len(arrows) == 2 and claim.given and set(dag.pred[claim.first]) == set(dag.pred[claim.second])
-        return arrows if arrows and not are_twins else [Edit(claim.first, claim.second, hidden=True)]
+        if len(arrows) == 2 and set(dag.pred[claim.first]) == set(dag.pred[claim.second]):
+            return [Edit(claim.first, claim.second, "<->" if claim.given else "--")]
+        return arrows or [Edit(claim.first, claim.second, "<->")]
 
     def _claims(self, dag: nx.DiGraph) -> Iterator[Claim]:
         """One for each pair that observed variables can separate, which is by the later one's causes if they are seen.
@@ -154,7 +184,7 @@ class _Search:
             parents = frozenset(name for name in dag.pred[second] if name in observed)
             linked = connected(dag, second, parents)
             for first in order[:place]:
-                if first in parents or self._inputs.issuperset((first, second)):
+                if first in parents or self._inputs >= {first, second} or self._about.isdisjoint((first, second)):
                     continue
                 if first not in linked:
                     yield Claim(first, second, parents)

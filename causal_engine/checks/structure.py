@@ -1,17 +1,17 @@
 """The checks of a study that need no question: its graph and its mechanisms."""
 
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import networkx as nx
 
-from ..arrays import Floats
 from ..discovery.knowledge import Knowledge
 from ..errors import listed
 from ..graph.routes import digraph, lineage
 from ..model.formula import Formula
 from ..model.learned import Learned
+from ..model.regimes import MIN_ROWS, Regimes
 from ..model.scm import Model
 from ..questions.question import Question
 from .dependence import Tester
@@ -86,7 +86,7 @@ class Structure:
         """How much each edit matters to the question or, without one, to any that could be asked."""
         dag = digraph(self.model.oriented)
         for edit in self.implied.edits.values():
-            if not self._are_inputs(edit.cause, edit.effect):
+            if not self._is_among_inputs(edit):
                 dag = edit.applied(dag)
         reaching = lineage(dag, question.outcomes if question else self.model.outcomes, reverse=True)
         moving = lineage(dag, question.changes if question else ())
@@ -102,7 +102,7 @@ class Structure:
         def weight(edit: Edit) -> _Weight:
             pair = edit.cause, edit.effect
             # The runs cannot tell an arrow between these from a shared cause, or from the way they were sampled.
-            if self._are_inputs(*pair) or (edit.hidden and not nx.has_path(dag, *pair)):
+            if self._is_among_inputs(edit) or (edit.hidden and not nx.has_path(dag, *pair)):
                 return _Weight.DOUBTFUL if would_carry(*pair) or would_carry(*pair[::-1]) else _Weight.HARMLESS
             if edit.effect not in reaching:
                 return _Weight.HARMLESS if question else _Weight.MINOR
@@ -115,18 +115,21 @@ class Structure:
         exact = [name for name, mechanism in self.model.mechanisms.items() if isinstance(mechanism, Formula)]
         return self.model.variables.keys() <= {*self.inputs, *exact, *self.model.outcomes}
 
-    def _are_inputs(self, *names: str) -> bool:
+    def _is_among_inputs(self, edit: Edit) -> bool:
         """Such variables may only have been sampled together, which answers allow for."""
-        return not any(self.model.oriented.parents(name) for name in names)
+        has_causes = any(self.model.oriented.parents(name) for name in (edit.cause, edit.effect))
+        return not has_causes and str(edit) not in self.implied.shown_by_experiment
 
     def _described(self, conflict: Conflict) -> str:
         first, second, count = conflict.first, conflict.second, len(conflict.given)
         link = f"{second} varies {'slightly ' * (conflict.share < _SLIGHT)}with {first}"
-        if self._are_inputs(first, second):
+        edit = self.implied.edits[conflict.edit]
+        link += " in the experiment" * (conflict.edit in self.implied.shown_by_experiment)
+        if self._is_among_inputs(edit):
             return f"{link}. If both were set by design, name them as inputs. If not, edit: {conflict.edit}"
         if count:
             link += f", even with {listed(conflict.given) if count <= 4 else f'its {count} causes'} the same"
-        if self.implied.edits[conflict.edit].hidden:
+        if edit.hidden:
             return f"{link}. Something unmeasured may drive both. Edit: {conflict.edit}"
         # Keeping a mediator the same opens a path through any hidden cause of it.
         if between := [name for name in conflict.given if first in self.model.ancestors[name]]:
@@ -160,14 +163,21 @@ class Structure:
 
 def structure_of(
     model: Model,
-    columns: Mapping[str, Floats],
+    rows: Regimes,
     inputs: Collection[str],
     knowledge: Knowledge,
     progress: Callable[[float, str], None],
 ) -> Structure:
     progress(0.0, "Testing the graph")
-    tester = Tester(model, columns, _MOST_ROWS)
-    implied = implications(model, tester, inputs, knowledge)
+    columns, trials = rows.usual.columns, [r for r in rows.experiments if r is not rows.usual and r.rows >= MIN_ROWS]
+    tester, parts = Tester(model, columns, _MOST_ROWS), 1 + len(trials)
+    implied = implications(model, tester, inputs, knowledge, parts=parts)
+    # In the logs a hidden cause can mask an effect that an experiment shows. What was learned there may not reach it.
+    exact = {name: each for name, each in model.mechanisms.items() if isinstance(each, Formula)}
+    for names, tried, _ in trials:
+        cut = replace(model, mechanisms=exact, overridden=names)
+        found = implications(cut, Tester(cut, tried, _MOST_ROWS), {*inputs, *names}, knowledge, names, parts)
+        implied = implied.with_experiment(found)
     progress(0.15, "Shuffling the graph")
     shuffled = falsification(model, Tester(model, columns, _ROWS_FOR_SHUFFLES), inputs)
     learned, mechanisms = [name for name, each in model.mechanisms.items() if isinstance(each, Learned)], {}

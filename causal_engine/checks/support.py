@@ -11,10 +11,11 @@ from ..model.circles import ALL_ROUND
 from ..model.remedy import Remedy
 from ..model.scales import link_of
 from ..model.scm import Model
-from ..variables import LARGEST
+from ..variables import LARGEST, Variable
 
 FURTHEST = 1.0  # widths of the data's range; anything further out is refused
 _MARGIN = 0.01  # of that width: the gap that sampling leaves at each end
+_PARTED = 0.5  # of that width: at most, for a level away from the one value that it comes with
 _NEARLY_LOGGED = 0.3  # a power below which ratios matter, as they do for a logarithm
 
 
@@ -48,6 +49,15 @@ class Support:
             for k, (name, span) in enumerate(zip(names, self._ranges, strict=True))
             if span and name in two_valued and not model.variables[name].levels
         ]
+        places = {name: k for k, name in enumerate(names) if name in fitted and name in ranges}
+        # An experiment's rows may combine what the logs do not.
+        tried = {name for each in model.mechanisms.values() if isinstance(each, Remedy) for name in each.ranges}
+        self._confined = [
+            (places[name], level, places[other], value, ranges[other][1] - ranges[other][0])
+            for group in model.population.groups
+            for name, level, other, value in group.confined
+            if name in places and other in places and not {name, other} <= tried
+        ]
         domains = np.clip([variable.domain for variable in self._variables], -LARGEST, LARGEST).reshape(-1, 2)
         self._possible = domains[:, 0] - 1e-6, domains[:, 1] + 1e-6
         low, high = np.array([span or (-2 * LARGEST, 2 * LARGEST) for span in self._ranges]).reshape(-1, 2).T
@@ -66,7 +76,7 @@ class Support:
             for at, period, start in self._circular:
                 values[..., at] = start + (values[..., at] - start) % period
         inside = (values >= self._low) & (values <= self._high)
-        found = self._between_levels(values)
+        found = self._between_levels(values) + self._parted(values)
         if inside.all():
             return found
 
@@ -106,6 +116,21 @@ class Support:
             found.append(Outside(variable.name, distances.tolist(), f"{value} is outside the data ({data})"))
         return found
 
+    def _parted(self, values: Floats) -> list[Outside]:
+        found: dict[tuple[int, int], Outside] = {}
+        for k, level, other, value, width in self._confined:
+            if not (there := values[..., k] == level).any():
+                continue
+            distances = (there * np.minimum(np.abs(values[..., other] - value) / width, _PARTED)).mean(axis=1)
+            if distances.max() > _MARGIN:
+                own, its = self._variables[k], self._variables[other]
+                phrase = f"The data has {own.name} = {_told(own, level)} only with {its.name} = {_told(its, value)}. "
+                phrase += (
+                    "This parts them" if there.all() else f"Unless you give {own.name} another value, this parts them"
+                )
+                found.setdefault((k, other), Outside(own.name, distances.tolist(), phrase))
+        return list(found.values())
+
     def _between_levels(self, values: Floats) -> list[Outside]:
         found = []
         for k, low, high in self._two_valued:
@@ -115,6 +140,10 @@ class Support:
                 phrase = f"The data has {variable.name} only at {low:.4g} and {variable.spelled(high)}, and not between"
                 found.append(Outside(variable.name, distances.tolist(), phrase))
         return found
+
+
+def _told(variable: Variable, value: float) -> str:
+    return str(variable.decoded(value)) if variable.levels else variable.spelled(value)
 
 
 def _data_behind(model: Model) -> tuple[dict[str, tuple[float, float]], set[str]]:

@@ -56,6 +56,14 @@ class Draft:
         stability = earlier.stability if earlier else None
         self.edges.setdefault((cause, effect), EdgeNote(cause, effect, origin, stability))  # type: ignore[arg-type]
 
+    def join(self, first: str, second: str) -> None:
+        """With the direction left open, unless the two have an edge already."""
+        ways = (first, second), (second, first)
+        if not self.joins(first, second) and self.edges.keys().isdisjoint(ways):
+            self.nodes |= dict.fromkeys((first, second))
+            self.removed = {edge: None for edge in self.removed if edge not in ways}
+            self.undirected[first, second] = EdgeNote(first, second, "user", None)
+
     def remove(self, cause: str, effect: str) -> None:
         if self._unlinked(cause, effect):
             self.removed[effect, cause] = None

@@ -98,7 +98,7 @@ def _add(draft: Draft, text: str) -> None:
             draft.nodes |= dict.fromkeys((first, second))
             draft.confounded[first, second] = None
         else:
-            raise draft.bad(f"{first} -- {second} has no direction. Write -> from the cause, or <-> for a hidden one.")
+            draft.join(first, second)
 
 
 def _remove(draft: Draft, text: str) -> None:

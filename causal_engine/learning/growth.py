@@ -22,7 +22,7 @@ from .draft import Draft
 from .first import names_in
 from .fit import fitted
 from .record import Source
-from .search import Progress, part_of, search
+from .search import Progress, follow_experiments, part_of, search
 from .twins import twins
 
 Columns = dict[str, Floats]
@@ -73,6 +73,8 @@ def grown(
     if not set(added) <= set(settled):
         draft.nodes |= dict.fromkeys(added)
         search(draft, stored, record.method or "auto", part_of(progress, 0, 0.4), () if record.method else settled)
+    elif record.method and marks:
+        follow_experiments(draft, stored)
     gains = [f"{rows - old.rows:,} runs"] * (rows > old.rows) + added
     record = record.then(f"Grow by {listed(gains)}", draft.finished(), draft.remarks)
     return fitted(record, stored, contents, part_of(progress, 0.4 * bool(added), 1))

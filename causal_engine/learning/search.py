@@ -7,7 +7,9 @@ from typing import Any
 from ..discovery.knowledge import Knowledge
 from ..discovery.orientation import Acyclic
 from ..graph.dag import Edge, Graph
-from ..model.regimes import regimes_of
+from ..model.linked import linked_groups
+from ..model.population import Marginal
+from ..model.regimes import MIN_ROWS, Regime, regimes_of
 from .columns import columns_of
 from .decisions import combined, decisions
 from .draft import Draft
@@ -60,7 +62,29 @@ def search(
     draft.found = {name: text for name, text in draft.found.items() if name in settled}
     draft.found |= {n: f.text for n, f in found.formulas.items() if n not in settled and n not in draft.stated}
     draft.remarks += found.notes
-    _link_experiments(draft, settled)
+    follow_experiments(draft, runs, settled)
+
+
+def follow_experiments(draft: Draft, runs: Mapping[str, Any], settled: Collection[str] = ()) -> None:
+    """Put right what a search of the logs alone can get wrong."""
+    if draft.source.experiments:
+        _direct_by(regimes_of(columns_of(draft.finished(), runs)[1], draft.source.randomised).experiments, draft)
+        _link_experiments(draft, settled)
+
+
+def _direct_by(experiments: list[Regime], draft: Draft) -> None:
+    """What goes with a variable that was set at random follows from it, whatever the search made of the logs."""
+    for randomised, columns, count in experiments:
+        searched = [edge for edge, note in draft.edges.items() if note.origin in ("data", "design")]
+        for effect, cause in [*searched, *(way for pair in draft.undirected for way in (pair, pair[::-1]))]:
+            is_open = draft.knowledge.allows(cause, effect) and effect not in (*randomised, *draft.source.inputs)
+            if count >= MIN_ROWS and cause in randomised and is_open and (cause, effect) not in draft.removed:
+                pair = {name: Marginal.of(columns[name]).score_of(columns[name]) for name in (cause, effect)}
+                rest = [edge for edge in draft.edges if edge != (effect, cause)]
+                if linked_groups(pair, set(pair)) and Acyclic(draft.nodes, rest).add([cause], effect):
+                    draft.edges.pop((effect, cause), None)
+                    draft.add(cause, effect, "data")
+                    draft.remarks.append(f"By the experiment, {cause} -> {effect}.")
 
 
 def _link_experiments(draft: Draft, settled: Collection[str]) -> None:

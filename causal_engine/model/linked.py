@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from statistics import NormalDist
 
@@ -12,6 +13,8 @@ from ..arrays import Floats, Integers
 MOST_ROWS = 4096
 _FALSE_LINKS = 0.01  # the chance of linking any pair that is independent, which costs only precision
 _FEWEST_MATCHES = 3
+_MOST_LEVELS = 12
+_NO_ACCIDENT = 1e-9  # the chance that so many rows would share a value by luck
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,20 @@ class Linked:
     names: tuple[str, ...]
     table: Floats  # (row, quantity)
     discrete: tuple[bool, ...]
+
+    @cached_property
+    def confined(self) -> list[tuple[str, float, str, float]]:
+        """Each level of one quantity that comes with only one value of another, as "no blind" does with no depth."""
+        found = []
+        for name, column in zip(self.names, self.table.T, strict=True):
+            levels = np.unique(column)
+            for level in levels.tolist() if len(levels) <= _MOST_LEVELS else ():
+                rows = self.table[column == level]
+                for k in np.flatnonzero(np.ptp(rows, axis=0) == 0):
+                    by_luck = np.mean(self.table[:, k] == rows[0, k]) ** (len(rows) - 1)
+                    if self.names[k] != name and by_luck < _NO_ACCIDENT:
+                        found.append((name, level, self.names[k], float(rows[0, k])))
+        return found
 
     def like(self, facts: Mapping[str, float]) -> Floats:
         """The rows nearest to some facts, moved along the local trend to meet them."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ..arrays import Floats
 from ..variables import LARGEST
@@ -27,6 +28,8 @@ _MOST_UNSURE = 1.5  # times the interval
 _NOISY = 0.1**2  # of the output's variance
 _GAIN = 0.05  # by which a family must beat an earlier one, or more bumps fewer
 _HOPELESS = 1.5  # times the best loss so far: no further fold is spent on such a family
+_SPARE = 0.9  # of the bumps allowed: a fit that takes fewer has found no more that is smooth
+_FINER = 8  # times finer than the runs' spacing: they cannot show how fine roughness is
 _NEGLIGIBLE = 1e-4  # an error's share of the output's spread
 
 
@@ -81,6 +84,8 @@ def chosen(rows: Rows, is_wary: bool = False) -> Learned:
     surface = _calibrated(fit, trial, _outward(fit, rows, z, region) if region else 1.0)
     if families.on_grid and len(np.unique(inputs, axis=0)) == len(rows):
         surface = _as_simulated(surface, inputs)
+    elif surface.misfit and not surface.noise and len(surface.centres) < _SPARE * min(bumps, len(rows)):
+        surface = _as_rough(surface, z[:_MOST_COMPARED])
     spread = float(np.sqrt(surface.noise + surface.misfit))
     error = float(trial.errors.sum() / (trial.values.sum() or 1.0))
     parents = tuple(parent.name for parent in rows.parents)
@@ -189,6 +194,16 @@ def _as_simulated(surface: Surface, inputs: Floats) -> Surface:
     steps = [np.ptp(column) / max(len(np.unique(column.round(9))) - 1, 1) or 1.0 for column in inputs.T]
     sharpness = np.maximum(surface.misfit_sharpness, np.r_[0, 2 / (steps * surface.scale[1:]) ** 2])
     return replace(surface, noise=0.0, misfit=surface.noise + surface.misfit, misfit_sharpness=sharpness)
+
+
+def _as_rough(surface: Surface, z: Floats) -> Surface:
+    """With bumps to spare, what is left of a simulation is finer than its runs are apart. A step does not keep it."""
+    z = np.unique(z, axis=0)
+    if len(z) < 2:
+        return surface
+    spacing = np.median(KDTree(z).query(z, 2)[0][:, 1])
+    least = np.r_[0, np.full(z.shape[1] - 1, (_FINER / spacing) ** 2)]
+    return replace(surface, misfit_sharpness=np.maximum(surface.misfit_sharpness, least))
 
 
 def _mean_residual(fit: Fit, rows: Rows) -> float:

@@ -71,8 +71,8 @@ def read_experiment(
         raise BadInput(f"table: {table.rows:,} events are over the limit of {MAX_EVENTS:,}. Give a sample.", "table")
     # Events are meant to repeat.
     table = replace(table, notes=tuple(note for note in table.notes if "equal to an earlier row" not in note))
-    switches = [name for name, variable in table.variables.items() if variable.is_yes_no]
-    likely = list(table.outcomes) or [name for name in switches if _SWITCH.search(words(name))]
+    named = [name for name in table.variables if _SWITCH.search(words(name)) and not _OUTSIDE.search(words(name))]
+    likely = list(table.outcomes) or [name for name in named if table.variables[name].is_yes_no] or named
     outcome = _column(table, outcome, likely, "outcome", "says whether the lights were on")
     lux = _lux(table, illuminance := _illuminance(table, illuminance, "illuminance"), "illuminance")
     lit, notes = _lit(table.variables[outcome], table.columns[outcome], on), list(table.notes)
@@ -168,6 +168,11 @@ def _lux(table: Table, name: str, field: str) -> Floats:
 def _lit(variable: Variable, values: Floats, on: str | None) -> Floats:
     if not variable.is_yes_no:
         fault = "must be yes or no for each event, or 1 or 0. If it has two codes, correct its type to category."
+        fault = (
+            f"has {listed(map(shown, variable.levels))}. Write just two, such as yes and no."
+            if variable.levels
+            else fault
+        )
         raise BadInput(f"outcome: {variable.name} {fault}", "outcome")
     if on is not None:
         return 1.0 * (values == variable.encoded(on, "on"))

@@ -27,8 +27,8 @@ def reviewed(experiment: Experiment) -> Review:
     implied = implications(unfitted, tester, (), Knowledge(forbidden=tuple((light, f) for f in experiment.levels)))
 
     links: dict[str, list[Edge]] = {"->": [], "--": [], "<->": []}
-    for cause, effect, hidden in implied.edits.values():
-        if hidden or effect in experiment.inputs:  # the design itself has tied the two
+    for cause, effect, mark in implied.edits.values():
+        if mark == "<->" or effect in experiment.inputs:  # the design itself has tied the two
             links["<->"].append((cause, effect))
         elif effect in experiment.levels and cause not in experiment.inputs and not _is_ordered(pilot, cause, effect):
             links["--"].append((cause, effect))  # the events cannot tell which context causes the other

@@ -86,11 +86,12 @@ class Plan:
         shown = {n for n in self._moved if n in model.named and unchecked.isdisjoint({n, *model.ancestors[n]})}
         if shape.mode == "apart":  # only what could be impossible needs watching
             shown = {name for name in shown if model.variables[name].follows_only}
+        confined = {name for group in model.population.groups for entry in group.confined for name in entry[::2]}
         self.watched = [
             name
             for name, variable in model.variables.items()
             if (name in shown | fixed and variable.kind != "profile") or name in shape.outcomes or name == model.per
-            or (name in causes and name in model.ranges and variable.kind != "category")
+            or (name in causes and name in model.ranges and (variable.kind != "category" or name in confined))
         ]  # fmt: skip
         self.columns = {name: column for column, name in enumerate(self.watched)}
         self._parts = {part for name, v in model.variables.items() if v.total for part in model.parents(name)}
@@ -113,6 +114,7 @@ class Plan:
         self.program = self._tape.program(self._results)
         self.drawn = tuple(n for n in model.population.marginals if n in self.program.inputs and n not in shape.given)
         used = frozenset().union(*(self._tape.steps[self._world[name]].inputs for name in shape.outcomes))
+        used -= {name for name, *sides in shape.changes if all(sides)}  # as it was found, it tells of a hidden cause
         self.undecided = [name for name in self.drawn if name in used and name in model.variables]
         self.evidence = Evidence(self._worlds, shape.given) if self._worlds.expected else None
         self._check_known()

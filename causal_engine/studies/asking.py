@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ..building.presets import PRESETS
@@ -12,6 +13,7 @@ from ..building.thermostat import within_dead_band
 from ..checks.joint_support import SupportVerdict
 from ..errors import Inseparable, KatydidError, OutsideData
 from ..model.formula import Formula
+from ..model.regimes import Regimes, regimes_of
 from ..model.scm import variable_named
 from ..questions import levers, whatif
 from ..questions.answer import Answer, Flow
@@ -178,7 +180,15 @@ class Asking(Holding):
         return run(Asking._opinions, self, question)
 
     def _opinions(self, question: Question) -> "dict[str, SecondOpinion]":
-        from ..checks.consulting import opinions
+        from ..checks.consulting import graph_and_runs, opinions, regime_behind
 
-        runs = self._site.comparable(self.runs) if self._site else self.runs
-        return opinions(self.model, self.named_graph, runs, question)
+        if self._site:
+            return opinions(self.model, self.named_graph, self._site.comparable(self.runs), question)
+        regime = regime_behind(self.model, self._rows, question)
+        return opinions(self.model, *graph_and_runs(self.model, regime), question)
+
+    @cached_property
+    def _rows(self) -> Regimes:
+        from ..learning.columns import columns_of
+
+        return regimes_of(columns_of(self._record.latest.blueprint, self._contents.runs)[1], self.randomised)

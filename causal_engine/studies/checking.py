@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +10,6 @@ from ..checks.verdict import Accuracy, Estimates, Finding, Verdict, overall, sta
 from ..errors import NotIdentifiable, OutsideData
 from ..learning.search import Progress
 from ..model.learned import Learned
-from ..model.regimes import Regimes, regimes_of
 from ..questions.answer import Answer
 from ..questions.question import Question, read_question
 from .asking import Asking
@@ -68,12 +66,12 @@ class Checking(Asking):
         from ..checks.structure import structure_of
 
         blueprint = self._record.latest.blueprint
-        columns = self._rows.usual.columns
-        runs = tuple(zlib.crc32(values.tobytes()) for values in columns.values())
+        regimes = [self._rows.usual, *self._rows.experiments]
+        runs = tuple((r.randomised, *(zlib.crc32(values.tobytes()) for values in r.columns.values())) for r in regimes)
         # DoWhy may be installed, as a finding advises, while this process lives.
         key = self.version, runs, blueprint.source.inputs, repr(blueprint.knowledge), bool(find_spec("dowhy"))
         if (found := _latest.get(key)) is None:
-            found = structure_of(self.model, columns, blueprint.source.inputs, blueprint.knowledge, progress)
+            found = structure_of(self.model, self._rows, blueprint.source.inputs, blueprint.knowledge, progress)
             _latest.clear()
             _latest[key] = found
         return found
@@ -90,12 +88,6 @@ class Checking(Asking):
             )
             estimates[outcome] = trial.estimates
         return estimates, findings
-
-    @cached_property
-    def _rows(self) -> Regimes:
-        from ..learning.columns import columns_of
-
-        return regimes_of(columns_of(self._record.latest.blueprint, self._contents.runs)[1], self.randomised)
 
     def _starters_verdict(self, answer: Answer | None, found: list[Finding]) -> Verdict:
         """Its graph is physics and its runs are of other buildings, so no statistic can vouch for it here."""

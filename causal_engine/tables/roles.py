@@ -1,5 +1,6 @@
 """Each column's name and role, from its header and from what the user asked for."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -14,7 +15,7 @@ from .reading import Role
 from .values import Content
 
 _MARKED: dict[str, Role] = {"in": "input", "out": "outcome", "": "other"}
-_MARKERS = ("randomised", "randomized")
+_MARKER = re.compile(r"(what was )?randomi[sz](ed|ation)([ _](variable|column|input|parameter|factor)\(?s?\)?)?[?:]?")
 
 
 @dataclass(eq=False)
@@ -90,7 +91,7 @@ def cast(sheet: Sheet, asked: Request) -> list[Column]:
         name = variable_name(header)
         role = _MARKED[prefix(header)]
         role = "other" if role == "outcome" and asked.outcomes else role
-        role = "experiment" if name.casefold() in _MARKERS and not prefix(header) else role
+        role = "experiment" if _MARKER.fullmatch(name.casefold()) and not prefix(header) else role
         columns.append(Column(position, header, name or f"Column {position + 1}", unit or stem_and_unit(name)[1], role))
     for name, said in asked.corrections.items():
         for column in _meant(name, columns, "corrections"):
