@@ -12,7 +12,7 @@ from ..graph.routes import digraph, lineage
 from ..model.formula import Formula
 from ..model.learned import Learned
 from ..model.regimes import MIN_ROWS, Regimes
-from ..model.scm import Model
+from ..model.scm import Mechanism, Model
 from ..questions.question import Question
 from .dependence import Tester
 from .falsification import falsification
@@ -173,7 +173,7 @@ def structure_of(
     tester, parts = Tester(model, columns, _MOST_ROWS), 1 + len(trials)
     implied = implications(model, tester, inputs, knowledge, parts=parts)
     # In the logs a hidden cause can mask an effect that an experiment shows. What was learned there may not reach it.
-    exact = {name: each for name, each in model.mechanisms.items() if isinstance(each, Formula)}
+    exact: dict[str, Mechanism] = {n: each for n, each in model.mechanisms.items() if isinstance(each, Formula)}
     for names, tried, _ in trials:
         cut = replace(model, mechanisms=exact, overridden=names)
         found = implications(cut, Tester(cut, tried, _MOST_ROWS), {*inputs, *names}, knowledge, names, parts)
