@@ -47,7 +47,8 @@ def scores(pairs: pd.DataFrame) -> str:
     """A lever that moves an outcome by no more than rounding has no relative error, and is named instead."""
     sizes = pairs["true_effect"].abs().groupby(pairs["lever"]).sum() / pairs.groupby("lever")["true_before"].sum()
     still = sizes.index[sizes < _ROUNDING]
-    errors = effect_errors(pairs["lever"], pairs["effect"], pairs["true_effect"]).drop(still)
+    moving = pairs[~pairs["lever"].isin(still)]
+    errors = effect_errors(moving["lever"], moving["effect"], moving["true_effect"])
     large = pairs[pairs["true_effect"].abs() > _NOTICEABLE * pairs["true_before"]]
     right = np.sign(large["effect"]) == np.sign(large["true_effect"])
     loaded = right[large["true_before"] > large["floor_area"]]

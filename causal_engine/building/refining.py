@@ -45,7 +45,7 @@ _MOST_KEPT = 512  # of a scope's runs: the latest
 _FEWEST_TO_CALIBRATE = 16  # runs: fewer neither move the twin nor narrow an interval
 _TRUST = 5.0
 _TWIN_GROUPS, _FAR_SHARE = 640, 0.25
-_STEPS, _PEAK_STEPS, _RATE = 12_000, 4000, 0.002
+_STEPS, _PEAK_STEPS, _RATE = 6000, 3000, 0.002
 _CALIBRATING, _FILLING = "Calibrating the physics", "Filling in between the runs"
 _NARROWEST = 0.3
 
