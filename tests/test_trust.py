@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import needs
 from pytest import approx
 
 from benchmarks import confounded_tables as tables
@@ -29,7 +30,7 @@ def test_a_graph_fails_on_an_effect_that_only_the_experiment_shows():
 
 @pytest.mark.parametrize("graph", ["A -> Y", "A -> Y A <-> Y"])
 def test_a_second_opinion_reads_the_experiment_apart_from_the_logs(graph):
-    pytest.importorskip("dowhy")
+    needs("dowhy")
     opinion = Study.from_table(MASKED, ["Y"], graph=graph).second_opinion(STEP)["Y"]
     assert opinion.effect == approx(np.polyfit(A[TRIED], MASKED["Y"][TRIED], 1)[0])
 
