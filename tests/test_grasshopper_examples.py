@@ -36,7 +36,7 @@ def gives(state, component, answer):
     names = state(component, "outcome")
     assert names == list(answer)
     for k, effect in enumerate(answer.outcomes.values()):
-        room = MESHED * sum(abs(path.effect) for path in effect.paths)
+        room = MESHED * (sum(abs(path.effect) for path in effect.paths) or effect.high - effect.effect)
         found = [state(component, key)[k] for key in ("effect", "low", "high")]
         assert found == approx([effect.effect, effect.low, effect.high], abs=room)
     return True

@@ -142,7 +142,7 @@ def test_energyplus_gets_the_lighting_that_the_habits_leave(study, journal):
 def test_runs_surround_a_question_by_the_lighting_that_was_simulated(study):
     def refined_at(lighting):
         """As by runs of the design at one lighting gain. Refining for real is too slow here."""
-        site, facts = study._contents.site, study._site.defaults_in((0, 2), ())
+        site, facts = study._contents.site, study._site.defaults_in((0, 2), {})
         spans = {"lighting_gain": (lighting, lighting), "u_wall": (0.1, 0.4)}
         forms, runs = np.array([form_of(facts)] * 2), {"peaks": np.zeros(16)}
         scope = Scope(study._site.climate.identity, 0, forms, spans, study.model.ranges, site["weights"], {}, runs)

@@ -18,6 +18,7 @@ from pytest import approx
 from benchmarks.timing import server
 from causal_engine import Massing, Study
 from causal_engine.building.geometry.triangles import prism
+from causal_engine.occupants import synthetic
 from katydid_gh.address import Address, find_address
 from katydid_gh.client import MAX_BODY_BYTES, Client, ClientError, Upload
 from katydid_server.demo import write_sample
@@ -81,6 +82,7 @@ def test_named_climates_presets_and_further_outcomes(client, call, starter):
 
 def test_replies_match_the_openapi_document(call, client, sheds):
     table = client.send(Upload("/v1/tables", sheds.to_csv(index=False).encode()))["id"]
+    events = client.send(Upload("/v1/tables", synthetic.experiment().to_csv(index=False).encode()))["id"]
     _, document = call("GET", "/v1/openapi.json")
     validate(document)
     bodies = {
@@ -103,6 +105,8 @@ def test_replies_match_the_openapi_document(call, client, sheds):
         "apply_knowledge": {"knowledge": {"forbidden": [["Width", "Load"]]}},
         "grow": {"table": table, "inputs": ["Colour"]},
         "identify": {"cause": "Area"},
+        "check": {"change": TALLER},
+        "occupants": {"table": events},
     }
     refusals = {"add_weather": 422, "verify": 422, "simulate": 422, "job": 404, "cancel_job": 404}
     for name, operation in OPERATIONS.items():
