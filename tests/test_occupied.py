@@ -13,7 +13,7 @@ from test_cli import katydid
 from test_components import solve  # noqa: F401
 
 from causal_engine import BadInput, Design, Occupants, Study
-from causal_engine.building.scope import Scope, form_of
+from causal_engine.building.scope import USUAL_SIZE, Scope, form_of
 from causal_engine.building.starter import climate_from
 from causal_engine.occupants import synthetic
 from katydid_gh.client import ClientError, Upload
@@ -143,7 +143,9 @@ def test_runs_surround_a_question_by_the_lighting_that_was_simulated(study):
     def refined_at(lighting):
         """As by runs of the design at one lighting gain. Refining for real is too slow here."""
         site, facts = study._contents.site, study._site.defaults_in((0, 2), {})
-        spans = {"lighting_gain": (lighting, lighting), "u_wall": (0.1, 0.4)}
+        spans = {"lighting_gain": (lighting, lighting), "u_wall": (0.1, 0.4)} | {
+            name: (DESIGN[name],) * 2 for name in USUAL_SIZE
+        }
         forms, runs = np.array([form_of(facts)] * 2), {"peaks": np.zeros(16)}
         scope = Scope(study._site.climate.identity, 0, forms, spans, study.model.ranges, site["weights"], {}, runs)
         return Study(replace(study._contents, site=site | {"refinements": (vars(scope),)}))
