@@ -106,20 +106,20 @@ def _pull_sum(slopes: Slopes, adjoint: Slot, result: Slot, arguments: Arguments,
 
 def stacked(*columns: Any) -> Any:
     """Narrow values side by side, as one wide value."""
-    shape = np.broadcast(*{column.shape: column for column in columns}.values()).shape
+    shape = np.broadcast(*{values.shape: values for values in columns}.values()).shape
     table = np.empty((len(columns), *shape[:-1], 1))
-    for index, column in enumerate(columns):
-        table[index] = column
+    for index, values in enumerate(columns):
+        table[index] = values
     return table.transpose(*range(1, table.ndim - 1), -1, 0)[..., 0, :]
 
 
 @cache
-def _column(k: int) -> Callable[[Any], Any]:
+def column(k: int) -> Callable[[Any], Any]:
     return operator.itemgetter((..., slice(k, k + 1)))
 
 
 def _pull_stack(slopes: Slopes, adjoint: Slot, result: Slot, arguments: Arguments, k: int) -> Slot:
-    return slopes.tape.call(_column(k), adjoint, wide=False)
+    return slopes.tape.call(column(k), adjoint, wide=False)
 
 
 ADD = Op(operator.add, _unchanged)

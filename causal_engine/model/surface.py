@@ -60,6 +60,9 @@ class Surface:
     def record(self, tape: Tape, inputs: list[Slot]) -> tuple[Slot, Slot, Slot]:
         """Slots of the value, and of the standardised inputs and bumps that `variance` needs."""
         standardise, trend, exponents, weigh = self._ops
+        if not len(self.centres):  # no effect flows through an input that only the error follows
+            used = {*self.rows.tolist(), *self.columns.tolist()}
+            inputs = [slot if k in used else tape.call(None, slot) for k, slot in enumerate(inputs, start=1)]
         z = tape.apply(standardise, tape.apply(ops.STACK, tape.constant(1), *inputs))
         value = tape.apply(trend, z)
         if not len(self.centres):

@@ -63,8 +63,8 @@ class Tape:
         """Record an operation that effects flow through."""
         return self._record(op, op.function, arguments, op.wide, op)
 
-    def call(self, function: Callable[..., Any], *arguments: Slot, wide: bool | None = None) -> Slot:
-        """Record a call that is never differentiated."""
+    def call(self, function: Callable[..., Any] | None, *arguments: Slot, wide: bool | None = None) -> Slot:
+        """Record a call that is never differentiated. With None, the value only passes."""
         return self._record(function, function, arguments, wide, None)
 
     def program(self, outputs: Sequence[Slot]) -> "Program":

@@ -1,11 +1,12 @@
 """Operations on wide values: joining, slicing, and products of matrices that are stored row after row."""
 
-from functools import cache
+from functools import cache, lru_cache
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 
-from .ops import Arguments
+from .ops import Arguments, column
 from .slopes import Slopes
 from .tape import Op, Slot
 
@@ -14,12 +15,18 @@ def _width(value: Any) -> int:
     return value.shape[-1] if value.ndim else 1
 
 
+@lru_cache(1024)
+def _layout(*shapes: tuple[int, ...]) -> tuple[tuple[int, ...], list[Any]]:
+    stops = list(accumulate((shape[-1] if shape else 1 for shape in shapes), initial=0))
+    rows = np.broadcast_shapes(*(shape[:-1] for shape in shapes))
+    return (*rows, stops[-1]), [(..., slice(*ends)) for ends in pairwise(stops)]
+
+
 def _joined(*pieces: Any) -> Any:
-    rows = {piece.shape[:-1] for piece in pieces}
-    whole = np.empty((*np.broadcast_shapes(*rows), sum(map(_width, pieces))), pieces[-1].dtype)
-    start = 0
-    for piece in pieces:
-        whole[..., start : (start := start + _width(piece))] = piece
+    shape, places = _layout(*[piece.shape for piece in pieces])
+    whole = np.empty(shape, pieces[-1].dtype)
+    for place, piece in zip(places, pieces, strict=True):
+        whole[place] = piece
     return whole
 
 
@@ -33,6 +40,8 @@ def _piece(k: int) -> Any:
 
 
 def _pull_join(slopes: Slopes, adjoint: Slot, result: Slot, arguments: Arguments, k: int) -> Slot:
+    if not any(slopes.tape.steps[slot].wide for slot in arguments[: k + 1]):
+        return slopes.tape.call(column(k), adjoint, wide=False)
     return slopes.tape.call(_piece(k), adjoint, *arguments[: k + 1], wide=slopes.tape.steps[arguments[k]].wide)
 
 
@@ -62,8 +71,6 @@ def _flat(matrix: Any) -> Any:
 
 def _product(left: Any, right: Any) -> Any:
     """Where many rows share the right matrix, they make one large product, which is far quicker than many small."""
-    if right.ndim == 2:
-        return (left.reshape(-1, left.shape[-1]) @ right).reshape(*left.shape[:-1], -1)
     if right.shape[-3] == 1 and left.ndim == right.ndim:
         stacked = left.reshape(*left.shape[:-3], -1, left.shape[-1]) @ right[..., 0, :, :]
         return stacked.reshape(*stacked.shape[:-2], *left.shape[-3:-1], -1)
@@ -75,9 +82,15 @@ def product(inner: int) -> Op:
     """Of a matrix with `inner` columns and one with as many rows."""
 
     def value(left: Any, right: Any) -> Any:
+        if right.ndim == 1:
+            return (left.reshape(-1, inner) @ right.reshape(inner, -1)).reshape(*left.shape[:-1], -1)
         return _flat(_product(_matrix(left, -1, inner), _matrix(right, inner, -1)))
 
     def to_left(adjoint: Any, right: Any) -> Any:
+        if right.ndim == 1:
+            return (adjoint.reshape(-1, len(right) // inner) @ right.reshape(inner, -1).T).reshape(
+                *adjoint.shape[:-1], -1
+            )
         right = _matrix(right, inner, -1)
         return _flat(_product(_matrix(adjoint, -1, right.shape[-1]), right.mT))
 
