@@ -37,7 +37,7 @@ def compared(count: int, seed: int) -> pd.DataFrame:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pairs", type=int, default=100)
+    parser.add_argument("--pairs", type=int, default=50)
     parser.add_argument("--seed", type=int, default=102)
     options = parser.parse_args()
     for outcome, own in compared(options.pairs, options.seed).groupby("outcome", sort=False):
