@@ -62,7 +62,7 @@ def drawn(family: str, rows: int, seed: int) -> Case:
         weights = random.uniform(0.4, 1, len(terms)) * random.choice([-1, 1], len(terms))
         values = noise + sum(weight * standardised(term) for weight, term in zip(weights, terms, strict=True))
         if mixed and name == "B":
-            values = np.digitize(values, np.quantile(values, [0.3, 0.65]))
+            values = np.digitize(values, np.quantile(values, [0.3, 0.65])).astype(float)
         columns[name] = columns["A"] * columns["C"] if mixed and name == "D" else values + 20 * (mixed and name != "B")
     table = pd.DataFrame({name: columns[name] for name in _NAMES})
     if mixed:

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Flags, Floats, Integers
 from .sky import sky_of
 from .weather import MONTH_DAYS, Weather, read_epw
 
@@ -105,7 +105,7 @@ def _remembered(days: float = _MEMORY) -> Floats:
     return shares
 
 
-def _periods(warmth: Floats, air: Floats, earlier_air: Floats, sun: Floats, is_monday: Floats) -> Integers:
+def _periods(warmth: Floats, air: Floats, earlier_air: Floats, sun: Floats, is_monday: Flags) -> Integers:
     """The days on which the peaks may fall have periods of their own. The rest are grouped by k-means."""
     periods = np.full(365, -1)
     for period, severity in enumerate((-air, -air + 8 * is_monday, air + 3 * _WARMTH_OF_SUN * sun)):

@@ -90,7 +90,7 @@ class Examples:
             progress(chunk[0] / len(tasks))
             rows, choice = order[chunk // len(choices)], chunk % len(choices)
             some, sun = self.taken(rows), np.empty((len(rows), 3, 8760), np.float32)
-            for site in np.unique(some.sites):
+            for site in np.unique(some.sites).tolist():
                 here, sky = some.sites == site, _hourly_sky(self.climates[site])
                 sun[here] = (some.nodes["response"][here].reshape(-1, len(sky)) @ sky).reshape(-1, 3, 8760)
             own, optics = np.hsplit(table[choice], [-len(OPTICS)])

@@ -195,7 +195,7 @@ def _network(nodes: Mapping[str, Any], wind: Floats, c: Constants) -> list[Float
     def area(name: str, shares: Floats) -> Floats:
         return n[name] / n["floor_area"] * shares
 
-    above, ground = np.roll(below, -1, axis=1), area("ground_area", zones == 0)
+    above, ground = np.roll(below, -1, axis=1), area("ground_area", 1.0 * (zones == 0))
     outer, glass, soffit = area("wall_area", facade), area("window_area", facade), area("soffit_area", soffit)
     faces = {"wall face": outer + area("party_wall_area", facade), "roof face": area("roof_area", roof), "glass": glass}
     faces |= {"floor face": floor, "ceiling face": within + above}

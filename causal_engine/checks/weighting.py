@@ -91,7 +91,7 @@ def weighted_effect(
         step = steps(graph, [cause], (), outcome, (), {})[cause]
     except NotIdentifiable as refusal:
         raise NotIdentifiable(str(refusal).replace(DOES_NOT_APPLY, _REFUSAL), "cause") from None
-    whole = np.isfinite([columns[name] for name in (cause, outcome, *step.adjusted)]).all(axis=0)
+    whole = np.isfinite(np.array([columns[name] for name in (cause, outcome, *step.adjusted)])).all(axis=0)
     rows = _Rows(variables, {name: values[whole] for name, values in columns.items()}, cause, outcome, (first, last))
     # The outcome's other causes narrow the interval, where there are rows enough for them.
     if step.adjusted != step.confounders and rows.affords(rows.plain(step.adjusted).shape[1]):

@@ -32,7 +32,7 @@ class Ordering:
         """`ranked` stands wherever the data have no preference."""
         best, random = self._settled(ranked), np.random.default_rng(0)
         for _ in range(min(_RESTARTS, _EFFORT // max(len(ranked), 1) ** 2)):
-            best = self._better(best, self._settled([ranked[k] for k in random.permutation(len(ranked))]))
+            best = self._better(best, self._settled([ranked[k] for k in random.permutation(len(ranked)).tolist()]))
         return best
 
     def swept(self, order: list[str]) -> list[str]:

@@ -92,7 +92,8 @@ class Search:
         derived = [name for name in reversed(Graph(edges, rules.names).order) if name not in sources]
         for name in (name for name in self._fits if name in self._results):
             fit = self._fits[name]
-            size = {0: 1.0, 0.5: np.sqrt(np.abs(self._table.columns[name]).mean())}.get(fit.target.scale.power, np.inf)
+            root = float(np.sqrt(np.abs(self._table.columns[name]).mean()))
+            size = {0: 1.0, 0.5: root}.get(fit.target.scale.power, np.inf)
             negligible = _NEGLIGIBLE * min(fit.target.spread, size / 2)
             for cause in sources + derived * self._simulated:
                 twin = self._original(cause)

@@ -102,7 +102,7 @@ class Target:
             if gains[k] <= 0:
                 break
             size = np.sqrt(own[k])
-            row = factor[count] = (terms.overlap(pool[k])[pool] - factor[:count, k] @ factor[:count]) / size
+            row = factor[count] = (terms.overlap(int(pool[k]))[pool] - factor[:count, k] @ factor[:count]) / size
             inner, own, left = inner - inner[k] / size * row, own - row**2, after[k]
             unpaid[first[k]] = unpaid[second[k]] = 0
             chosen.append(int(pool[k]))

@@ -60,7 +60,7 @@ def _linear(values: Floats, columns: Floats, as_mechanism: bool) -> Sequence[flo
     visible = as_mechanism and misfit > _NEGLIGIBLE * values.std()
     if visible and (not all(weights) or _has_pattern(centred - scaled @ solution, scaled)):
         return None
-    return [_simplest(float((values - columns @ weights).mean()), slack), *weights]
+    return [_simplest(float((values - columns @ weights).mean()), float(slack)), *weights]
 
 
 def _has_pattern(errors: Floats, scaled: Floats) -> bool:

@@ -111,7 +111,8 @@ class Families:
 
         def plausibility(form: Form) -> float:
             stretch = np.log(rows.values).sum() if form.scale == "log" else 0.0  # densities must be on one scale
-            return evidence(inputs_of(form.terms, rows.columns), form.output(rows.columns, rows.values)) - stretch
+            output = form.output(rows.columns, rows.values)
+            return float(evidence(inputs_of(form.terms, rows.columns), output) - stretch)
 
         forms = [Form(terms, scale, None) for terms in options for scale in scales]
         return max(forms, key=plausibility) if self._logged and len(forms) > 1 else forms[0]

@@ -193,7 +193,7 @@ def _as_simulated(surface: Surface, inputs: Floats) -> Surface:
     """Nobody measures a grid once at each point: its scatter is misfit, which may differ from one point to the next."""
     steps = [np.ptp(column) / max(len(np.unique(column.round(9))) - 1, 1) or 1.0 for column in inputs.T]
     sharpness = np.maximum(surface.misfit_sharpness, np.r_[0, 2 / (steps * surface.scale[1:]) ** 2])
-    return replace(surface, noise=0.0, misfit=surface.noise + surface.misfit, misfit_sharpness=sharpness)
+    return replace(surface, noise=0.0, misfit=surface.noise + surface.misfit, misfit_sharpness=sharpness.astype(float))
 
 
 def _as_rough(surface: Surface, z: Floats) -> Surface:

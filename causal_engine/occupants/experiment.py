@@ -200,7 +200,7 @@ def _factor(variable: Variable, values: Floats, notes: list[str]) -> tuple[Varia
     labels = ["no", "yes"] if variable.is_yes_no else [f"{value:.12g}" for value in distinct]
     if len(distinct) > MAX_LEVELS:
         cuts = np.unique(np.quantile(values, [1 / 3, 2 / 3], method="lower").clip(max=distinct[-2]))
-        levels, ends = np.searchsorted(cuts, values), [rounded(x) for x in (distinct[0], *cuts, distinct[-1])]
+        levels, ends = np.searchsorted(cuts, values), [rounded(float(x)) for x in (distinct[0], *cuts, distinct[-1])]
         labels = ["low", "middle", "high"] if len(cuts) == 2 else ["low", "high"]
         bands = [f"{label} ({low} to {high})" for label, (low, high) in zip(labels, pairwise(ends), strict=True)]
         notes.append(f"{variable.name} is taken in bands: {listed(bands)}.")

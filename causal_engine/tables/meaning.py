@@ -56,8 +56,8 @@ def summary(variable: Variable, values: Floats) -> str:
         return _some(list(variable.levels))
     distinct = np.unique(values)
     if len(distinct) <= 8:
-        return f"{', '.join(map(rounded, distinct))} {variable.unit}".rstrip()
-    return f"{rounded(distinct[0])} to {variable.spelled(distinct[-1])}"
+        return f"{', '.join(map(rounded, distinct.tolist()))} {variable.unit}".rstrip()
+    return f"{rounded(float(distinct[0]))} to {variable.spelled(float(distinct[-1]))}"
 
 
 def mixed_systems(variables: list[Variable]) -> list[str]:

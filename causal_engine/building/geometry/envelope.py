@@ -56,7 +56,7 @@ def closed_shells(meshes: Sequence[Mesh], scale: float) -> Shells:
         return OpenMassing(fault, (given[sides.first[side]] + given[sides.second[side]]) / 2, remedy)
 
     if len(sides.open):
-        raise refusal(sides.open[0], "the surface has a gap", "Close it (in Rhino: ShowEdges, then Cap or Join).")
+        raise refusal(int(sides.open[0]), "the surface has a gap", "Close it (in Rhino: ShowEdges, then Cap or Join).")
     crowded = np.flatnonzero(sides.sharing > 2)
     tangled = crowded[sides.sharing[crowded] % 2 == 1]
     if not len(tangled):

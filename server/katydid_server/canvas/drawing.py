@@ -31,7 +31,7 @@ PICTURE = (
 
 def shade(share: float) -> Floats:
     """From blue at −1, through white, to orange at +1."""
-    return np.add(NEUTRAL, min(abs(share), 1) * np.subtract(MORE if share > 0 else LESS, NEUTRAL))
+    return NEUTRAL + min(abs(share), 1) * np.subtract(MORE if share > 0 else LESS, NEUTRAL, dtype=float)
 
 
 class Drawing:
