@@ -5,11 +5,17 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import needs
 from pytest import approx
 
 from causal_engine import BadInput, Graph, NotIdentifiable, OutsideData
 from causal_engine.checks.second_opinion import backdoor_regression
 from examples import paper
+
+
+@pytest.fixture(autouse=True)
+def dowhy():
+    needs("dowhy")
 
 
 def simulated(weights, count, random):
