@@ -15,7 +15,7 @@ from causal_engine.building.loads import LOADS, PEAKS
 from causal_engine.building.sampling import climate_named
 from causal_engine.checks.accuracy import coverage, effect_errors, level_error
 
-from .cases import SIZES, Case, cases, resized
+from .cases import SIZES, Case, basements, cases, resized
 
 _NOTICEABLE = 0.005  # of the load
 _ROUNDING = 1e-6
@@ -71,10 +71,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("weather", type=Path, help="a folder with munich.epw and mannheim_latin1.epw")
     parser.add_argument("--forms", type=int, default=20, help="random ones, besides the named. Each takes 13 runs")
+    parser.add_argument("--basements", type=int, help="so many boxes with basements, in place of all that")
     parser.add_argument("--seed", type=int, default=102)
     parser.add_argument("--csv", type=Path, help="where to keep the pairs")
     options = parser.parse_args()
     every = cases(options.weather, options.seed, options.forms)
+    every = basements(options.weather, options.seed, options.basements) if options.basements else every
     pairs = pd.DataFrame([row for case in every for row in pairs_of(Study.starter(climate_named(case.climate)), case)])
     if options.csv:
         pairs.to_csv(options.csv, index=False)

@@ -74,6 +74,19 @@ def cases(folder: Path, seed: int, forms: int) -> Iterator[Case]:
         yield Case("other forms", base["climate"], massing_of(base), base, designs[start + 1 : start + each + 1])
 
 
+def basements(folder: Path, seed: int, count: int) -> Iterator[Case]:
+    """Boxes of two to five storeys, of which one or two are buried, each with a third of the levers moved."""
+    random, sites = np.random.default_rng(seed), list(climates(folder).values())
+    levers = [name for name in LEVERS if name != "floors"]
+    for k in range(count):
+        base, floors, (width, depth) = some_levers(random), int(random.integers(2, 6)), random.uniform(10, 40, 2)
+        box, buried = _block(0, 0, width, depth, floors * base["floor_height"]), 1 + (floors > 3 and k % 2)
+        massing = Massing.from_meshes([box], floors=floors, ground=buried * base["floor_height"])
+        base |= {size: getattr(massing, size) for size in SIZES}
+        variants = [base | {"varied": key, key: moved(LEVERS[key], base[key], random)} for key in levers[k % 3 :: 3]]
+        yield Case("basements", sites[k % len(sites)], massing, base, variants)
+
+
 def resized(massing: Massing, design: Design) -> Massing:
     floors, floor_height, footprint = (design[size] for size in SIZES)
     return massing.resized(floors=int(floors), floor_height=floor_height, footprint_area=footprint)

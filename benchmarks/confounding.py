@@ -93,18 +93,20 @@ def graphs(seeds: Iterable[int]) -> None:
 def optimiser(seeds: Iterable[int], width: int = 5) -> None:
     print("\nOptimisers' logs, with a discovered graph: one lever moved within its range")
     for method in tables.OPTIMISERS:
-        tallies = {"at a run": Tally(), "anywhere": Tally(), "inputs unmarked": Tally()}
+        tallies = {"at a run": Tally(), "anywhere": Tally(), "inputs unmarked": Tally(), "shuffled too": Tally()}
         for seed in seeds:
             load, random = tables.response(seed, width), np.random.default_rng(seed)
             table = tables.optimised(load, width, seed, method)
             marked, runs = Study.from_table(table), table.to_numpy()[:, :-1]
-            unmarked = Study.from_table(table.rename(columns=lambda name: name.removeprefix("in:")))
+            plain = table.rename(columns=lambda name: name.removeprefix("in:"))
+            unmarked, shuffled = Study.from_table(plain), Study.from_table(plain.sample(frac=1, random_state=0))
             low, high = runs.min(axis=0), runs.max(axis=0)
             for lever in list(range(width)) * 6:
                 asked = (
                     (marked, random.choice(runs)),
                     (marked, random.uniform(low, high)),
                     (unmarked, random.choice(runs)),
+                    (shuffled, random.choice(runs)),
                 )
                 for tally, (study, design) in zip(tallies.values(), asked, strict=True):
                     tally.step(study, load, design, lever, random.uniform(low[lever], high[lever]))

@@ -173,6 +173,15 @@ def test_the_command_writes_a_study_for_the_components(study, solve, tmp_path):
     assert reply["effect"] == approx([answer[name].effect for name in wired["outcomes"]])
 
 
+def test_the_component_gives_a_building_its_occupants(study, solve, tmp_path):
+    synthetic.experiment().to_csv(tmp_path / "events.csv", index=False)
+    denver = solve("study", weather="denver")["study"]
+    lit = solve("occupants", study=denver, events=str(tmp_path / "events.csv"), mix="leaving.long=0.1")
+    reply = solve("what_if", study=lit["study"], lever="wwr_north", before=0.1, after=0.7, outcomes=["lights_on"])
+    assert reply["effect"] == approx([study.at("denver").whatif(GLAZING, outcomes=["lights_on"])["lights_on"].effect])
+    assert "leaving" in " ".join(lit["report"])
+
+
 def test_the_server_learns_and_keeps_one(study, client, tmp_path):
     synthetic.experiment().to_csv(tmp_path / "events.csv", index=False)
     (tmp_path / "target.csv").write_text("lux,share\n10,0.01\n500,0.99\n", encoding="utf-8")

@@ -23,11 +23,11 @@ def levels(study, given, outcomes=LOADS, massing=None):
 
 
 def test_energy_carbon_and_cost_follow_from_the_loads(starter):
-    plant = {"heating_efficiency": 3.2, "cooling_efficiency": 4, "lighting_gain": 6, "equipment_gain": 10}
+    plant = {"heating_efficiency": 0.8, "cooling_efficiency": 4, "lighting_gain": 6, "equipment_gain": 10}
     factors = {"heating_carbon": 0.1, "electricity_carbon": 0.4, "heating_price": 0.3, "electricity_price": 0.2}
     found = levels(starter, PLAIN | plant | factors, [*starter.outcomes, *starter.further_outcomes])
     area, office = DESIGN["floors"] * DESIGN["footprint_area"], USES["office"]
-    fuel = found["heating"] / 3.2
+    fuel = found["heating"] / 0.8
     power = found["cooling"] / 4 + area * 8760 * (6 * office.lighting.mean + 10 * office.equipment.mean) / 1000
     expected = {"delivered_energy": fuel + power, "energy_intensity": (fuel + power) / area}
     expected |= {"carbon": 0.1 * fuel + 0.4 * power, "cost": 0.3 * fuel + 0.2 * power}
@@ -39,7 +39,8 @@ def test_energy_carbon_and_cost_follow_from_the_loads(starter):
 def test_a_heat_pump_changes_the_energy_and_not_the_load(starter):
     answer = starter.whatif({"heating_efficiency": (0.9, 3)}, PLAIN, outcomes=["heating", "carbon"])
     assert answer["heating"].effect == 0
-    assert answer["carbon"].effect == approx(0.2 * answer["heating"].before * (1 / 3 - 1 / 0.9))
+    assert answer["carbon"].effect == approx(answer["heating"].before * (0.35 / 3 - 0.2 / 0.9))
+    assert any("heat pump" in sentence for sentence in answer.assumptions)
     assert any("heating_carbon = 0.2" in sentence for sentence in answer.assumptions)
 
 

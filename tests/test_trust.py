@@ -35,6 +35,24 @@ def test_a_second_opinion_reads_the_experiment_apart_from_the_logs(graph):
     assert opinion.effect == approx(np.polyfit(A[TRIED], MASKED["Y"][TRIED], 1)[0])
 
 
+@pytest.mark.parametrize("seed", [0, 17, 21])
+def test_a_bell_shaped_mediator_is_not_taken_for_an_input(seed):
+    hidden, other, wavering, noise, _ = np.random.default_rng(seed).normal(size=(5, 240))[:, :120]
+    cause = hidden + 0.5 * wavering
+    table = pd.DataFrame({"A": cause, "M": cause + 0.5 * other, "Y": cause + 0.5 * other + 0.5 * noise})
+    with pytest.raises(NotIdentifiable, match="or the reverse"):
+        Study.from_table(table, ["Y"]).whatif(STEP)
+
+
+@pytest.mark.parametrize(("method", "seed"), [("evolution, last half", 305), ("Nelder-Mead", 307)])
+def test_a_shuffled_log_of_an_optimiser_is_refused_until_its_inputs_are_named(method, seed):
+    log = tables.optimised(tables.response(seed, 5), 5, seed, method).sample(frac=1, random_state=0)
+    with pytest.raises(NotIdentifiable, match="named as inputs"):
+        Study.from_table(log.rename(columns=lambda name: name.removeprefix("in:"))).whatif(
+            {"x3": log["in:x3"].median()}
+        )
+
+
 def test_an_experiment_gives_an_edge_its_direction():
     table = RUNS.assign(M=A + 0.5 * W, Y=A + 0.5 * W + 0.5 * NOISE)
     for study in (Study.from_table(table, ["Y"]), Study.from_table(table[~TRIED], ["Y"]).grow(table[TRIED])):

@@ -10,13 +10,14 @@ FURTHER_OUTCOMES = (*PEAKS, INTENSITY, "delivered_energy", "energy_intensity", "
 FACTORS = {
     name: Variable(name, label, unit, least=0, most=1e6, default=default, description=description)
     for name, label, unit, default, description in [
-        ("heating_carbon", "Carbon of heating energy", "kgCO₂e/kWh", 0.2, "The default is gas: not for a heat pump."),
+        ("heating_carbon", "Carbon of heating fuel", "kgCO₂e/kWh", 0.2, "The default is gas. Not for a heat pump."),
         ("electricity_carbon", "Carbon of electricity", "kgCO₂e/kWh", 0.35, "Give your grid's."),
-        ("heating_price", "Price of heating energy", "per kWh", 0.1, "In any currency."),
+        ("heating_price", "Price of heating fuel", "per kWh", 0.1, "In any currency."),
         ("electricity_price", "Price of electricity", "per kWh", 0.25, "In the same currency."),
     ]
 }
 
+HEAT_PUMP = 1.7  # a higher efficiency is an electric heat pump's
 _YEAR = 8.76  # thousands of hours
 _REFLECTANCE = 0.5  # the mean of the inner surfaces
 _CLEAN_GLASS = 0.8  # of a window's area, after its frame and dirt
@@ -37,9 +38,15 @@ def add_outcomes(nodes: Nodes) -> None:
     outcome("energy_intensity", "Energy use intensity", per_area, "delivered_energy / floor_area", "Delivered.")
 
     nodes.variables |= FACTORS
-    carbon = "heating_energy * heating_carbon + electricity * electricity_carbon"
+    electric = f"(positive(heating_efficiency - {HEAT_PUMP}) - positive(heating_efficiency - {HEAT_PUMP + 0.1:g})) * 10"
+    nodes.detail("electric_heating", "Whether the heating is a heat pump", "", electric)
+
+    def priced(factor: str) -> str:
+        of_heat = f"heating_{factor} + electric_heating * (electricity_{factor} - heating_{factor})"
+        return f"heating_energy * ({of_heat}) + electricity * electricity_{factor}"
+
+    carbon, cost = priced("carbon"), priced("price")
     outcome("carbon", "Operational carbon", "kgCO₂e/year", carbon, "Of the delivered energy.")
-    cost = "heating_energy * heating_price + electricity * electricity_price"
     outcome("cost", "Energy cost", "per year", cost, "Of the delivered energy, in the prices' currency.")
 
     # Crisp and Littlefair's T W θ / (A (1 − R²)). An open wall sees 90° of sky, and a shaded one that share of it.

@@ -19,6 +19,7 @@ from .geometry.massing import Massing
 from .habits import Habits
 from .inputs import ALL_LEVERS, LEVERS
 from .measuring import Measurer
+from .outcomes import HEAT_PUMP
 from .presets import PRESETS, Ranges
 from .scope import FORM, USUAL_SIZE, Scope, form_of
 from .thermostat import check_question, check_set_points
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _FEWEST_FOR_REGRESSION = 48
+#: No training run has a basement. `benchmarks.accuracy --basements 24 --seed 7` needs intervals so much wider.
+_WITH_BASEMENT = {"heating": 1.05, "cooling": 1.35, "peak_cooling": 1.05}
 _REFINED = "Refined by"
 #: By input, what it is needed for.
 _FACTORS = {
@@ -108,6 +111,7 @@ class Site:
             )
         elif isinstance(massing, Massing):
             self._measurer.measure(question, massing)
+            question.widening = _WITH_BASEMENT if massing.depth > 0 else {}
         else:
             raise BadInput(f"massing: {shown(massing)} is not a Massing. Make one with Massing.from_3dm.", "massing")
         question.given = defaults | question.given
@@ -129,7 +133,8 @@ class Site:
         scope = self._scopes[question.scope]
         undecided = self.undecided_ranges(question.given | dict.fromkeys(question.opened))
         inside = all(scope.holds(*self._as_simulated(replace(question, changes=step), undecided)) for step in steps)
-        question.widening = {name: by if inside else max(by, 1.0) for name, by in scope.narrowing.items()}
+        own = {n: by if inside else max(by, 1.0, question.widening.get(n, 1.0)) for n, by in scope.narrowing.items()}
+        question.widening = {**question.widening, **own}
         where = "." if inside else ", which do not surround this question."
         question.assumptions = [line for line in question.assumptions if not line.startswith(_REFINED)]
         question.assumptions.append(f"{_REFINED} {len(scope)} EnergyPlus runs of this building{where}")
@@ -167,10 +172,11 @@ class Site:
             second.assumptions.append("The presets differ, so what they leave undecided takes each one's middle value.")
         if len({design.scope for design in designs}) > 1:  # two fits would differ even where the designs did not
             for question in (first, second):
-                question.given, question.widening, question.scope = question.given | self._weights, {}, None
+                question.given, question.scope = question.given | self._weights, None
+                question.widening = {name: max(by, 1.0) for name, by in question.widening.items()}
                 question.assumptions = [line for line in question.assumptions if not line.startswith(_REFINED)]
-        elif first.widening != second.widening:
-            second.widening = {name: max(by, first.widening[name]) for name, by in second.widening.items()}
+        factors = first.widening, second.widening
+        second.widening = {name: max(own.get(name, 1.0) for own in factors) for name in {*factors[0], *factors[1]}}
 
     def undecided_ranges(self, given: dict[str, Any]) -> Ranges:
         """For each simulated lever that has neither a value nor a default. A given value of None lifts a default."""
@@ -232,6 +238,11 @@ class Site:
             if outcome in asked and name in question.given and name not in (*stated, *question.changes)
         ]
         question.assumptions += [f"Unless you give them: {listed(assumed)}."] if assumed else []
+        efficiencies = question.given.get("heating_efficiency"), *question.changes.get("heating_efficiency", ())
+        if "electric_heating" in asked and any(value and value > HEAT_PUMP for value in efficiencies):
+            question.assumptions.append(
+                f"An efficiency above {HEAT_PUMP} is a heat pump's, so it takes electricity's carbon and price."
+            )
         if "daylight_factor" in asked:
             question.assumptions.append("The daylight factor is an estimate by formula, and its error is not counted.")
 

@@ -15,6 +15,7 @@ from .terms import Columns
 
 _CHANCE = 1e-4  # of taking independent columns for dependent ones, in one test
 _SUSPICIOUS = 0.01
+_THIN, _DOUBTFUL = 1e-3, 0.05  # of taking even draws for a bell curve; and where that alone would direct an edge
 _WEAK = 0.5  # a column that others explain more of than this is no input
 DETERMINED = 0.05  # the most that a simulated result leaves unexplained
 _FEW = 20  # levels of a setting
@@ -31,7 +32,7 @@ def design_of(table: Regressions, rules: Rules) -> Design:
     """The inputs are the largest set of columns that are independent of each other, if they look sampled."""
     names, columns = list(table.columns), table.columns
     ties = _Dependence(table)
-    even = {name for name in names if _is_even(columns[name], ties.rows)}
+    even = {name for name in names if is_even(columns[name], ties.rows)}
     settled = [name for name in names if name in rules.roots]
     candidates = [
         name for name in names if not (name in rules.roots or name in rules.outcomes or rules.required_causes(name))
@@ -83,7 +84,7 @@ def design_of(table: Regressions, rules: Rules) -> Design:
             and not ties.beyond_chance(other, inputs - {name})
             and table.quick(other, inputs, np.log(table.rows)).parents == (name,)
         ]
-        if name in even:
+        if name in even and (not twins or is_even(columns[name], ties.rows, _DOUBTFUL)):
             return all(other not in even or ties.explained(other, [name]) > 1 - DETERMINED for other in twins)
         return simulated and (not twins or (is_uneven and name in bounded))
 
@@ -190,14 +191,21 @@ def _has_few_levels(values: Floats) -> bool:
     return len(np.unique(values)) <= min(_FEW, len(values) / 4)
 
 
-def _is_even(values: Floats, rows: float) -> bool:
+def is_even(values: Floats, rows: float, chance: float = _THIN) -> bool:
     """Whether it is spread as a grid, a Latin hypercube or uniform draws would be, perhaps in logarithms."""
     levels, counts = np.unique(values, return_counts=True)
     if _has_few_levels(values):
         return len(levels) > 1 and bool(stats.chisquare(counts).pvalue > 0.01)
     scales = [levels, np.log(levels)] if levels[0] > 0 else [levels]
     ranks = (np.cumsum(counts) - counts / 2 - counts[0] / 2) / (len(values) - (counts[0] + counts[-1]) / 2)
-    return any(np.abs((scale - scale[0]) / np.ptp(scale) - ranks).max() < 1.6 / np.sqrt(rows) for scale in scales)
+    shares = [(scale - scale[0]) / np.ptp(scale) for scale in scales]
+    return any(np.abs(own - ranks).max() < 1.6 / np.sqrt(rows) and not _has_tails(own, rows, chance) for own in shares)
+
+
+def _has_tails(shares: Floats, rows: float, chance: float) -> bool:
+    """Whether its outer tenth lies too thinly for even draws. With few rows, only that shows a bell curve."""
+    gaps, (low, high) = min(rows, len(shares)) - 1, np.quantile(shares, [0.05, 0.95])
+    return bool(betainc(0.9 * gaps, 0.1 * gaps, high - low) < chance)
 
 
 def _has_hard_ends(values: Floats, share: float) -> bool:

@@ -22,7 +22,7 @@ from .columns import columns_of
 from .decisions import decisions
 from .record import Blueprint, Record, Revision, Source
 from .search import Progress
-from .steering import optimised_outcome
+from .steering import optimised_outcome, outcome_of_tied_settings
 
 
 def fitted(record: Record, runs: Mapping[str, Any], earlier: Contents | None, progress: Progress | None) -> Contents:
@@ -49,11 +49,18 @@ def fitted(record: Record, runs: Mapping[str, Any], earlier: Contents | None, pr
 
 def _minding_an_optimiser(model: Model, columns: Mapping[str, Floats], record: Record) -> Model:
     source, edges = record.latest.blueprint.source, record.latest.blueprint.edges
-    is_guessed = bool(record.method) and not source.inputs and any(note.origin == "data" for note in edges)
+    is_guessed = (
+        bool(record.method)
+        and not source.inputs
+        and any(
+            note.origin == "data" or (note.origin == "design" and note.effect not in source.outcomes) for note in edges
+        )
+    )
     if not is_guessed and not any(getattr(mechanism, "region", None) for mechanism in model.mechanisms.values()):
         return model
     causes = [name for name in source.inputs or source.variables if name in model.variables.keys() - source.outcomes]
     outcome = optimised_outcome(columns, source.outcomes, causes)
+    outcome = outcome or (outcome_of_tied_settings(model, columns) if is_guessed else None)
     return replace(model, optimised=outcome, misled=is_guessed) if outcome else model
 
 

@@ -6,6 +6,8 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from ..arrays import Floats
+from ..model.learned import Learned
+from ..model.scm import Model
 
 _COUNTER = re.compile(r"\b(gen|generation|iter|iteration|step|eval|evaluation)\b", re.IGNORECASE)
 _FEWEST_ROWS = 40
@@ -30,6 +32,30 @@ def optimised_outcome(columns: Mapping[str, Floats], outcomes: Collection[str], 
             if (in_order and _closes_in(runs, cost)) or _is_funnel(runs[np.argsort(cost, kind="stable")]):
                 return name
     return None
+
+
+def outcome_of_tied_settings(model: Model, columns: Mapping[str, Floats]) -> str | None:
+    """A log out of order shows no trend. It is still a simulation, with uneven columns that are loosely tied."""
+    from ..discovery.sampled import DETERMINED, is_even
+    from ..discovery.selection import Regressions
+
+    graph, outcomes = model.oriented, model.outcomes
+    varying = {name: columns[name] for name in model.variables if name in columns and np.ptp(columns[name])}
+    table = Regressions(varying, model.variables)
+    roots = [name for name in varying if not graph.parents(name)]
+    if 2 * sum(is_even(varying[name], table.rows) for name in roots) >= len(roots):
+        return None
+
+    def is_loose(name: str, others: Collection[str]) -> bool:
+        return table.quick(name, varying.keys() & others).unexplained > DETERMINED
+
+    simulated = [name for name in outcomes if name in varying and not is_loose(name, varying.keys() - {name})]
+    tied = (
+        not set(outcomes).isdisjoint(graph.parents(name)) or is_loose(name, graph.parents(name))
+        for name in varying
+        if name not in outcomes and isinstance(model.mechanisms.get(name), Learned)
+    )
+    return simulated[0] if simulated and any(tied) else None
 
 
 def _closes_in(runs: Floats, cost: Floats) -> bool:

@@ -57,7 +57,7 @@ def searched_edge_assumptions(model: Model, fixed: Collection[str], outcomes: Co
 
 def about_optimiser(model: Model) -> str:
     return (
-        f"The runs close in on the best {model.optimised}, as an optimiser's do. Columns that it moved together pass "
+        f"The runs look like an optimiser's search for the best {model.optimised}. Columns that it moved together pass "
         "for causes of each other, so the discovered graph cannot answer a what-if. Learn again, with the columns "
         "that were set named as inputs, or with a graph."
     )

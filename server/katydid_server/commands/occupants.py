@@ -1,12 +1,11 @@
 """The command that learns occupants' habits from an experiment."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from causal_engine import BadInput
-from katydid_gh.assignments import read_assignments
 
 from ..columns import read_corrections
 from .learning import Corrections, Ignored, Inputs, Overwrite, Texts, _check_writable
@@ -34,22 +33,16 @@ def occupants(
     as_json: AsJson = False,
 ) -> None:
     """Augment a light-switching curve with an experiment, rank its context, and give the habits to a building."""
-    from ..occupants import OccupantsReply, learned_into
+    from ..occupants import OccupantsReply, learned_into, shares_of
 
     if output:
         _check_writable(output, overwrite)
     elif study or weather:
         raise BadInput("output: --study and --weather describe a building to write. Name it with -o FILE.katydid.")
-    shares: dict[str, dict[str, Any]] = {}
-    for key, share in read_assignments(mix or [], "mix").items():
-        factor, _, level = key.partition(".")
-        if not level:
-            raise BadInput(f"mix: {key!r} names no level. Give one such as leaving.long=0.1.", "mix")
-        shares.setdefault(factor, {})[level] = share
     report, made = learned_into(
         opened(study, weather) if output else None,
         table,
-        shares,
+        shares_of(mix or []),
         outcome=outcome,
         illuminance=illuminance,
         context=context,
