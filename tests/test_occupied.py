@@ -186,6 +186,7 @@ def test_the_server_learns_and_keeps_one(study, client, tmp_path):
     synthetic.experiment().to_csv(tmp_path / "events.csv", index=False)
     (tmp_path / "target.csv").write_text("lux,share\n10,0.01\n500,0.99\n", encoding="utf-8")
     table, target = (Upload.table(tmp_path / f"{name}.csv") for name in ("events", "target"))
+    client.send(table)  # so that only the target is missing
     reply = client.ask("starter", "occupants", table=table, target=target, mix=MIX, save_as="lit")
     assert (reply["name"], reply["report"]["trust"]) == ("lit", 0)
     effect = study.whatif(GLAZING)["cooling"].effect

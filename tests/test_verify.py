@@ -57,9 +57,9 @@ def test_an_awkward_massing_is_simulated_as_it_is(journal, starter, awkward, tmp
     before, after = found.designs
     assert (before["use"], after["use"], after["u_wall"]) == ("office", "housing", 0.12)
     heating, electricity = found["heating"], found["electricity"]
-    fuel = heating.after / 3 - heating.before / 0.9
-    assert found["carbon"].effect == approx(0.3 * fuel + 0.35 * electricity.effect)
-    assert found["cost"].effect == approx(0.1 * fuel + 0.25 * electricity.effect)
+    fuel, power = heating.before / 0.9, heating.after / 3 + electricity.effect
+    assert found["carbon"].effect == approx(0.35 * power - 0.3 * fuel)
+    assert found["cost"].effect == approx(0.25 * power - 0.1 * fuel)
     assert found["daylight_factor"].covered is None  # a formula cannot bear itself out
     assert {x.name: x.after for x in found.follows}["heating_energy"] == approx(heating.after / 3)
     for name in ("heating", "cooling", "peak_heating"):

@@ -123,7 +123,8 @@ class Client:
             try:
                 return self.finished(self.request("POST", route, body))
             except ClientError as error:
-                missing = {upload.id: upload for upload in uploads if upload.route.startswith(f"/v1/{error.field}")}
+                named = [upload for upload in uploads if upload.route.startswith(f"/v1/{error.field}")]
+                missing = {upload.id: upload for upload in named or uploads}  # a field need not be named as its route
                 if error.code != "not_uploaded" or not missing:
                     raise
                 uploads = [upload for upload in uploads if upload.id not in missing]
